@@ -5,6 +5,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options(-fuse-ld=lld-22)
+  # libstdc++ 12 calls a deprecated function of its own from std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
   # ccache can reuse a precompiled header only if the header holds no timestamp.
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
