@@ -1,0 +1,2 @@
+# AMD GPUs since GCN.
+extends: gpu

@@ -1,0 +1,4 @@
+# NVIDIA GPUs.
+extends: gpu
+
+local-bytes: 49152
