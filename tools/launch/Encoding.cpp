@@ -1,0 +1,60 @@
+#include "launch/Encoding.h"
+
+#include <nlohmann/json.hpp>
+
+namespace unspill::device {
+
+// NOLINTBEGIN(bugprone-*): the library's macros.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, type, channelOrder, channelType, width, height,
+                                   depth, layers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Memory, bytes, image, fill, source, value, seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, value, memory, offset, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, global, local, offset, arguments, memories,
+                                   obstacle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observation, kernel, local, localArgumentBytes, hasOffset,
+                                   hasShortGroup)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, piece, dropsIncludes, data)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedBuild, source, options, directory, segments,
+                                   observations, launches)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFile, path, data)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, version, builds, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, kind, build)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Code, source, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, device, codes, launch, tolerance,
+                                   chooseGroupSize)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, kernel, scratchBytes, registers, localBytes,
+                                   occupancy, scratchVariables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, seconds, noise)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, error, device, kernels, difference, largestError, wrote,
+                                   timings)
+// NOLINTEND(bugprone-*)
+
+template <typename Message> std::string encode(const Message &message) {
+  std::string bytes;
+  nlohmann::json::to_cbor(nlohmann::json(message), bytes);
+  return bytes;
+}
+
+template <typename Message> Message decode(std::string_view bytes) {
+  return nlohmann::json::from_cbor(bytes).get<Message>();
+}
+
+template std::string encode(const Request &);
+template std::string encode(const Reply &);
+template std::string encode(const Event &);
+template Request decode(std::string_view);
+template Reply decode(std::string_view);
+template Event decode(std::string_view);
+
+std::string toJson(const Recording &recording) {
+  return nlohmann::json(recording).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Recording fromJson(std::string_view text) {
+  nlohmann::json json = nlohmann::json::parse(text);
+  if (auto version = json.at("version").get<unsigned>(); version != recordingVersion)
+    return {.version = version};
+  return json.get<Recording>();
+}
+
+} // namespace unspill::device

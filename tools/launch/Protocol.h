@@ -1,0 +1,74 @@
+// What the CLI asks of the runner, and what it answers. Each request gets one reply.
+#pragma once
+
+#include "launch/Launch.h"
+
+namespace unspill::device {
+
+/// The descriptor on which the runner listens. Its standard output belongs to drivers and printf.
+inline constexpr int runnerChannel = 3;
+
+/// The arguments of clCreateProgramWithSource and clBuildProgram.
+struct Code {
+  std::string source;
+  std::vector<std::string> options;
+
+  auto operator<=>(const Code &) const = default;
+};
+
+enum class Action {
+  /// Opens `device`: its number, a part of its name or its platform's, or empty for the first GPU.
+  Open,
+  /// Builds `codes[0]` and answers with its kernels' resources.
+  Build,
+  /// Runs `codes[0]` on `launch` and keeps both the inputs and the results.
+  SetBaseline,
+  /// Runs `codes[0]` on the baseline's inputs and compares the results.
+  Compare,
+  /// Times all of `codes`, in turns, on the baseline's inputs.
+  Time,
+};
+
+struct Request {
+  Action action = Action::Open;
+  std::string device;
+  std::vector<Code> codes;
+  Launch launch;
+  /// The relative error that floating-point results may have; negative for each type's default.
+  double tolerance = -1;
+  /// Where the launch leaves the group size to the driver, choose a large one.
+  bool chooseGroupSize = false;
+};
+
+/// A figure is -1 where its source does not give it.
+struct Resources {
+  std::string kernel;
+  std::int64_t scratchBytes = -1;
+  std::int64_t registers = -1;
+  std::int64_t localBytes = -1;
+  /// Waves or warps that fit on one SIMD unit.
+  std::int64_t occupancy = -1;
+  std::vector<std::string> scratchVariables;
+};
+
+struct Timing {
+  double seconds = 0;
+  /// The standard error of `seconds`, which is a median.
+  double noise = 0;
+};
+
+struct Reply {
+  /// Why the request failed, if it did.
+  std::string error;
+  std::string device;
+  std::vector<Resources> kernels;
+  /// The first result that differs by more than the tolerance, if one does.
+  std::string difference;
+  /// The largest relative error within the tolerance; 0 if the results are equal.
+  double largestError = 0;
+  /// Whether the baseline's run changed any memory.
+  bool wrote = false;
+  std::vector<Timing> timings;
+};
+
+} // namespace unspill::device

@@ -1,0 +1,5 @@
+# The layer lives in other people's processes, so it exports two names and brings its C++ runtime.
+add_library(unspill-recorder MODULE Journal.cpp Layer.cpp Snapshot.cpp Tracker.cpp)
+target_link_libraries(unspill-recorder PRIVATE unspill_launch)
+target_link_options(unspill-recorder PRIVATE -static-libstdc++ LINKER:-z,nodelete
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,31 @@
+// An open OpenCL device and the programs that were built for it. Failures throw.
+#pragma once
+
+#include "launch/Protocol.h"
+#include "runner/OpenCL.h"
+
+#include <map>
+
+namespace unspill::device {
+
+class Device {
+public:
+  /// See Action::Open for `choice`.
+  explicit Device(const std::string &choice);
+
+  /// Builds each distinct code once.
+  const cl::Program &build(const Code &code);
+  std::vector<Resources> resources(const Code &code);
+
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+
+private:
+  bool isNvidia = false;
+  std::map<Code, cl::Program> programs;
+};
+
+std::string describe(const cl::Error &error);
+
+} // namespace unspill::device
