@@ -8,7 +8,7 @@ target_link_libraries(unspill_library PUBLIC clang-cpp LLVM yaml-cpp)
 target_precompile_headers(unspill_library PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/AST/Stmt.h>
   <clang/AST/TypeLoc.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h>
-  <clang/Lex/Preprocessor.h> <llvm/Support/FormatVariadic.h> <functional> <map> <set>)
+  <clang/Lex/Preprocessor.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringSet.h> <llvm/Support/FormatVariadic.h> <functional> <map> <set>)
 
 unspill_embed_files(Presets.inc ${PROJECT_SOURCE_DIR}/rules/*.yaml)
 target_include_directories(unspill_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

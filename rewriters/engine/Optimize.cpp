@@ -1,10 +1,197 @@
 #include "unspill/Optimize.h"
 
+#include "Rule.h"
+#include "engine/Passes.h"
+
 #include <algorithm>
 
-namespace unspill {
+using namespace clang;
 
-Result optimize(const Program &, const SettingsFor &) { return {}; }
+namespace unspill {
+namespace {
+
+/// A function's transactions. Only a rule that matches its own output gets near this.
+constexpr unsigned MaxCommitsPerFunction = 500;
+
+/// Whether the function, or one that it reaches, has a parse error.
+bool isBroken(const Unit &unit, const FunctionDecl &function,
+              llvm::SmallPtrSetImpl<const FunctionDecl *> &seen) {
+  if (!seen.insert(&function).second)
+    return false;
+  const CharSourceRange range = unit.sources().getExpansionRange(function.getSourceRange());
+  const auto isInside = [&](const Parse::Error &error) {
+    const SourceLocation at = unit.sources().getExpansionLoc(error.location);
+    return range.getBegin() <= at && at <= range.getEnd();
+  };
+  return function.isInvalidDecl() || llvm::any_of(unit.errors(), isInside) ||
+         findNode<Expr>(function.getBody(), [&](const Expr *expr) {
+           const auto *call = dyn_cast<CallExpr>(expr);
+           const FunctionDecl *callee = call ? definitionCalledBy(call) : nullptr;
+           return expr->containsErrors() || (callee && isBroken(unit, *callee, seen));
+         });
+}
+
+/// An error outside every function body may change what any of them means.
+bool hasFileScopeError(const Unit &unit) {
+  return llvm::any_of(unit.errors(), [&](const Parse::Error &error) {
+    return !unit.isInText(error.location) ||
+           llvm::none_of(unit.functions(), [&](const FunctionDecl *function) {
+             return unit.extent(function->getSourceRange()).contains(unit.offset(error.location));
+           });
+  });
+}
+
+class Optimizer {
+public:
+  Optimizer(const Program &program, const SettingsFor &settingsFor)
+      : draft(program), settingsFor(settingsFor) {}
+
+  void optimizeBuild(size_t build);
+  Result finish();
+
+private:
+  /// Returns whether anything was committed.
+  bool optimizeFunction(const std::string &name, std::vector<Report> &refusals);
+  void addError(const Remark &error);
+  std::vector<std::string> editableFunctions();
+
+  Draft draft;
+  const SettingsFor &settingsFor;
+  std::vector<Report> reports;
+  Result result;
+};
+
+void Optimizer::addError(const Remark &error) {
+  const Message message{draft.document().location(error.place), error.text};
+  const auto isSame = [&](const Message &other) {
+    return other.text == message.text && other.location.offset == message.location.offset;
+  };
+  if (llvm::none_of(result.errors, isSame))
+    result.errors.push_back(message);
+}
+
+std::vector<std::string> Optimizer::editableFunctions() {
+  const Unit &unit = *draft.unit();
+  std::vector<std::string> names;
+  for (const FunctionDecl *function : unit.functions()) {
+    const Origin origin = unit.text().origin(unit.offset(function->getLocation()));
+    // Rules name functions, so of several overloads only the first can be worked on.
+    if (!draft.document().isEditable({origin, origin + 1}) ||
+        unit.function(function->getName()) != function)
+      continue;
+    if (isKernel(*function) && !llvm::is_contained(result.kernels, function->getName()))
+      result.kernels.push_back(function->getNameAsString());
+    llvm::SmallPtrSet<const FunctionDecl *, 8> seen;
+    if (unit.errors().empty() || !isBroken(unit, *function, seen))
+      names.push_back(function->getNameAsString());
+  }
+  return names;
+}
+
+bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &refusals) {
+  const Settings settings = settingsFor(name);
+  for (unsigned commits = 0; commits < MaxCommitsPerFunction; ++commits) {
+    const std::shared_ptr<const Unit> unit = draft.unit();
+    const FunctionDecl *function = unit->function(name);
+    if (!function)
+      return commits > 0;
+    Site site(draft, *function, settings);
+    for (const Pass pass : passes()) {
+      pass(site);
+      if (draft.unit() != unit)
+        break;
+    }
+    for (const Remark &error : site.errors)
+      addError(error);
+    for (Report &report : site.reports)
+      if (report.verdict == Verdict::Fixable)
+        reports.push_back(std::move(report));
+      else if (draft.unit() == unit)
+        refusals.push_back(std::move(report));
+    if (draft.unit() == unit)
+      return commits > 0;
+  }
+  addError({draft.unit()->place(draft.unit()->function(name)->getLocation()),
+            "the rules do not reach a fixed point in '" + name + "'"});
+  return false;
+}
+
+void Optimizer::optimizeBuild(size_t build) {
+  draft.selectBuild(build);
+  for (const Parse::Error &error : draft.unit()->errors())
+    addError({draft.unit()->place(error.location), error.text});
+  if (hasFileScopeError(*draft.unit()))
+    return;
+  // A change to one function can open a way in another, so go on until a pass changes nothing.
+  for (bool changed = true; changed;) {
+    changed = false;
+    std::vector<Report> refusals;
+    for (const std::string &name : editableFunctions())
+      changed |= optimizeFunction(name, refusals);
+    if (!changed)
+      llvm::move(refusals, std::back_inserter(reports));
+  }
+}
+
+Result Optimizer::finish() {
+  const Document &document = draft.document();
+  const auto message = [&](const Remark &remark) {
+    return Message{document.location(remark.place), remark.text};
+  };
+  const auto originOf = [](const Report &report) {
+    const auto *origin = std::get_if<Origin>(&report.subject.message.place);
+    return origin ? *origin : report.touched.begin;
+  };
+  std::ranges::stable_sort(reports, {}, originOf);
+
+  // Copies of one declaration, and several builds, report the same thing more than once.
+  std::map<std::tuple<Origin, std::string, std::string, Verdict>, size_t> known;
+  std::vector<std::pair<Range, size_t>> owners;
+  for (const Report &report : reports) {
+    const Subject &subject = report.subject;
+    const auto [entry, isNew] =
+        known.try_emplace({originOf(report), subject.rule, subject.message.text, report.verdict},
+                          result.findings.size());
+    if (isNew) {
+      result.findings.push_back(
+          {subject.rule, report.function, report.verdict, message(subject.message)});
+      llvm::transform(subject.notes, std::back_inserter(result.findings.back().notes), message);
+    }
+    if (report.verdict == Verdict::Fixable)
+      owners.emplace_back(report.touched, entry->second);
+  }
+  if (owners.empty())
+    return std::move(result);
+
+  // Transactions that touched the same stretch of text cannot be applied apart.
+  llvm::sort(owners);
+  std::vector<std::pair<Range, size_t>> groups;
+  for (const auto &[range, finding] : owners) {
+    if (groups.empty() || range.begin > groups.back().first.end)
+      groups.emplace_back(range, finding);
+    groups.back().first.end = std::max(groups.back().first.end, range.end);
+    groups.back().second = std::min(groups.back().second, finding);
+  }
+  for (const Change &change : document.changes(draft.unit()->text())) {
+    const auto distance = [&](const std::pair<Range, size_t> &group) {
+      return std::max(group.first.begin, change.range.begin) -
+             std::min(group.first.end, std::max(group.first.begin, change.range.begin)) +
+             (std::max(group.first.begin, change.range.end) - change.range.end);
+    };
+    const size_t finding = std::ranges::min(groups, {}, distance).second;
+    result.findings[finding].edits.push_back(document.edit(change));
+  }
+  return std::move(result);
+}
+
+} // namespace
+
+Result optimize(const Program &program, const SettingsFor &settingsFor) {
+  Optimizer optimizer(program, settingsFor);
+  for (size_t build = 0; build < program.builds.size(); ++build)
+    optimizer.optimizeBuild(build);
+  return optimizer.finish();
+}
 
 std::string applyEdits(std::string_view bytes, std::string_view path,
                        std::span<const Finding> findings) {

@@ -1,0 +1,338 @@
+#include "source/Edits.h"
+
+#include "source/Macros.h"
+#include "source/Style.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+bool isBlank(StringRef text) { return text.trim(" \t\f").empty(); }
+
+/// Whether `left` and `right` would lex as one token if they touched.
+bool wouldFuse(char left, char right) {
+  return (isAsciiIdentifierContinue(left) && isAsciiIdentifierContinue(right)) ||
+         (left == right && StringRef("+-&").contains(left)) || (left == '/' && right == '*');
+}
+
+} // namespace
+
+const MacroCall *Edits::callAround(Range range) const {
+  const auto around = unit.trace().callsAround(range);
+  return around.empty() || around.front()->range.begin == range.begin ? nullptr : around.front();
+}
+
+void Edits::requireWritten(SourceLocation location) {
+  if (location.isMacroID() && unit.isInText(location))
+    blocked.insert(unit.offset(location));
+}
+
+std::optional<Range> Edits::locate(SourceRange range) {
+  if (!unit.isInText(range.getBegin()) || !unit.isInText(range.getEnd())) {
+    failed = Refusal{unit.place(range.getBegin()), "this is in an included file"};
+    return std::nullopt;
+  }
+  if (const auto spelled = unit.spelled(range))
+    return spelled;
+  const SourceManager &sources = unit.sources();
+  const LangOptions &language = unit.ast().getLangOpts();
+  const auto [begin, end] = std::minmax({unit.offset(sources.getFileLoc(range.getBegin())),
+                                         unit.offset(sources.getFileLoc(range.getEnd()))});
+  if (const auto around = unit.trace().callsAround({begin, end + 1}); !around.empty()) {
+    blocked.insert(around.back()->range.begin);
+    return std::nullopt;
+  }
+  const bool beginShows = range.getBegin().isFileID() ||
+                          Lexer::isAtStartOfMacroExpansion(range.getBegin(), sources, language);
+  requireWritten(beginShows ? range.getEnd() : range.getBegin());
+  if (blocked.empty())
+    failed = Refusal{unit.place(range.getBegin()), "this cannot be edited as it is written"};
+  return std::nullopt;
+}
+
+std::optional<Range> Edits::locateStatement(const Stmt *statement) {
+  SourceRange tokens = unit.withSemicolon(statement);
+  if (isa<AttributedStmt>(statement))
+    tokens.setBegin(unit.sources().getExpansionLoc(tokens.getBegin()));
+  const std::optional<Range> range = locate(tokens);
+  // New statements may hold commas and directives, which an argument cannot.
+  if (const MacroCall *call = range ? callAround(*range) : nullptr) {
+    blocked.insert(call->range.begin);
+    return std::nullopt;
+  }
+  return range;
+}
+
+void Edits::replace(Range range, const Text &text) {
+  const StringRef source = unit.text().str();
+  Text placed = indent(text, indentationAt(source, range.begin));
+  if (range.size() == 0) {
+    edits[range].text += placed;
+    return;
+  }
+  if (!text.empty() && range.begin > 0 && wouldFuse(source[range.begin - 1], text.str().front()))
+    placed = " " + placed;
+  if (const MacroCall *call = callAround(range)) {
+    if (const auto same = edits.find(range); same != edits.end()) {
+      if (same->second.text.str() != placed.str())
+        blocked.insert(call->range.begin);
+      ++same->second.times;
+      return;
+    }
+  }
+  for (auto inner = edits.upper_bound({range.begin, range.begin});
+       inner != edits.end() && inner->first.begin < range.end;)
+    inner = range.contains(inner->first) ? edits.erase(inner) : std::next(inner);
+  edits[range].text = std::move(placed);
+}
+
+void Edits::replaceArgumentAlike(Range range, const Text &text) {
+  edits.erase(range);
+  replace(range, text);
+  edits[range].times = unit.trace().timesExpanded(range);
+}
+
+void Edits::replace(const Expr *expr, const Expression &value) {
+  if (const auto range = locate(expr->getSourceRange())) {
+    // Another definition of the macro, or another use of the argument, may bind tighter.
+    const MacroCall *call = callAround(*range);
+    const bool isWholeArgument = call && unit.parent(expr) && [&] {
+      const Stmt *user = unit.user(expr);
+      const auto outer = unit.spelled(user->getSourceRange());
+      return !outer || callAround(*outer) != call;
+    }();
+    replace(*range,
+            value.as(isWholeArgument ? Precedence::Primary
+                     : call ? std::max(Precedence::Assignment, precedenceNeededAt(unit, expr))
+                            : precedenceNeededAt(unit, expr)));
+  }
+}
+
+Range Edits::withTrailingComment(Range range) const {
+  const StringRef rest = unit.text().str().substr(range.end).split('\n').first;
+  const StringRef comment = rest.trim();
+  if ((comment.starts_with("//") && !comment.ends_with("\\")) ||
+      (comment.starts_with("/*") && comment.find("*/") + 2 == comment.size()))
+    range.end += rest.rtrim().size();
+  return range;
+}
+
+void Edits::replaceStatement(const Stmt *statement, const Text &code) {
+  std::optional<Range> range = locateStatement(statement);
+  if (!range)
+    return;
+  const StringRef source = unit.text().str();
+  const size_t lineStart = source.rfind('\n', range->begin) + 1;
+  const StringRef rest = source.substr(range->end).split('\n').first;
+  const bool startsLine = isBlank(source.slice(lineStart, range->begin));
+  const StringRef lastLine = code.str().substr(code.str().rfind('\n') + 1);
+
+  const Stmt *parent = unit.parent(statement);
+  const bool inBlock = isa_and_nonnull<CompoundStmt>(parent);
+  const bool isOneSimpleStatement = !code.str().contains('\n') && code.str().count(';') == 1 &&
+                                    isa<Expr>(statement) && !code.str().starts_with("if");
+  const bool isBlock = isa<CompoundStmt>(statement) && code.str().starts_with("{");
+  if (!inBlock && !isOneSimpleStatement && !isBlock) {
+    // The brace goes where the file puts it: after the header, at the header's indentation.
+    const StringRef before = source.take_front(range->begin).rtrim();
+    if (before.substr(before.rfind('\n') + 1).contains("//") ||
+        isa<SwitchCase, LabelStmt>(parent) || before.substr(before.rfind('\n') + 1).contains('#'))
+      return replace(*range, unit.style().block({}, code));
+    const Text header = "if";
+    const Text block = unit.style().block(header, code);
+    const unsigned headerEnd = before.size();
+    Text placed = block.slice({header.size(), block.size()});
+    placed = indent(placed, indentationAt(source, unit.offset(parent->getBeginLoc())));
+    replace({headerEnd, range->end}, {});
+    edits[{headerEnd, range->end}].text = std::move(placed);
+    return;
+  }
+  if (code.empty()) {
+    if (startsLine && isBlank(rest) && lineStart > 0)
+      range = Range{static_cast<unsigned>(lineStart - 1),
+                    range->end + static_cast<unsigned>(rest.size())};
+    else
+      range->end += rest.size() - rest.ltrim(" \t").size();
+    return replace(*range, {});
+  }
+  const bool needsOwnLine = !startsLine && code.str().starts_with("#");
+  const bool endsInComment = lastLine.contains("//") && !isBlank(rest);
+  replace(*range, Text(needsOwnLine ? "\n" : "") + code + (endsInComment ? "\n" : ""));
+}
+
+void Edits::surround(const Stmt *statement, const Text &before, const Text &after) {
+  const std::optional<Range> range = locateStatement(statement);
+  if (!range)
+    return;
+  if (!isa_and_nonnull<CompoundStmt>(unit.parent(statement)))
+    return replaceStatement(statement, lines({before, take(*range), after}));
+  const StringRef source = unit.text().str();
+  if (!before.empty()) {
+    const bool startsLine =
+        isBlank(source.slice(source.rfind('\n', range->begin) + 1, range->begin));
+    insert(range->begin,
+           Text(!startsLine && before.str().starts_with("#") ? "\n" : "") + before + "\n");
+  }
+  if (!after.empty()) {
+    const unsigned end = withTrailingComment(*range).end;
+    edits[{end, end}].text += indent("\n" + after, indentationAt(source, range->begin));
+  }
+}
+
+void Edits::insertBefore(const Stmt *statement, const Text &code) { surround(statement, code, {}); }
+
+void Edits::insertAfter(const Stmt *statement, const Text &code) { surround(statement, {}, code); }
+
+void Edits::insertAbove(const Decl *decl, const Text &code) {
+  const StringRef source = unit.text().str();
+  // Attributes and macros that expand to nothing may come before the declaration's first token,
+  // so start from the end of what precedes it.
+  const unsigned first = unit.offset(decl->getBeginLoc());
+  unsigned floor = 0;
+  for (const Decl *other : unit.declarations())
+    if (const unsigned end = unit.extent(other->getSourceRange()).end; end <= first)
+      floor = std::max(floor, end);
+  for (const ExpandedToken &token : unit.trace().tokensIn({floor, first}))
+    if (token.kind == tok::semi)
+      floor = token.expansion + 1;
+  for (const Directive &directive : unit.macros().directivesIn({floor, first}))
+    floor = directive.range.end;
+  unsigned at = floor + (source.substr(floor).size() - source.substr(floor).ltrim().size());
+  // A blank line between comments parts the one that leads the declaration from the others.
+  const unsigned code0 = unit.macros().firstTokenFrom(floor);
+  for (unsigned scan = at; scan < code0;) {
+    const StringRef rest = source.slice(scan, code0);
+    const size_t length = rest.starts_with("//") ? rest.find('\n') : rest.find("*/") + 2;
+    const StringRef next = rest.substr(length).ltrim();
+    const bool trails = scan == at && floor > 0 && !source.slice(floor, scan).contains('\n');
+    scan = code0 - next.size();
+    if (trails || rest.slice(length, rest.size() - next.size()).count('\n') > 1)
+      at = scan;
+  }
+  insert(at, code + "\n\n");
+}
+
+Text Edits::apply(Range range) {
+  Text result;
+  unsigned done = range.begin;
+  const bool whole = range.size() == unit.text().size();
+  // Insertions at the very ends belong to whatever surrounds the range.
+  auto edit = whole ? edits.begin() : edits.upper_bound({range.begin, range.begin});
+  while (edit != edits.end() && (whole || edit->first.begin < range.end)) {
+    const auto &[where, entry] = *edit;
+    if (!range.contains(where)) {
+      ++edit;
+      continue;
+    }
+    const MacroCall *call = callAround(where);
+    if (call && (call->pastes || where.begin < done ||
+                 (where.size() > 0 && unit.trace().timesExpanded(where) != entry.times)))
+      blocked.insert(call->range.begin);
+    else if (where.begin < done)
+      failed = Refusal{unit.text().origin(where.begin), "two edits of this text conflict"};
+    result.append(unit.text(), {done, std::max(done, where.begin)}) += entry.text;
+    done = std::max(done, where.end);
+    edit = edits.erase(edit);
+  }
+  return std::move(result.append(unit.text(), {done, range.end}));
+}
+
+Text Edits::take(Range range) {
+  if (const MacroCall *call = callAround(range); call && unit.trace().timesExpanded(range) > 1)
+    blocked.insert(call->range.begin);
+  return dedent(apply(range), indentationAt(unit.text().str(), range.begin));
+}
+
+Expression Edits::take(const Expr *expr) {
+  const std::optional<Range> range = locate(expr->getSourceRange());
+  if (!range)
+    return {};
+  // What replaced the whole of it was only made to fit the place where it stood.
+  const auto whole = edits.find(*range);
+  Precedence precedence = precedenceOf(expr);
+  if (whole != edits.end()) {
+    const bool isWord =
+        llvm::all_of(whole->second.text.str(), [](char c) { return isAsciiIdentifierContinue(c); });
+    precedence =
+        isWord ? Precedence::Primary : std::min(precedence, precedenceNeededAt(unit, expr));
+  }
+  return {trim(take(*range)), precedence};
+}
+
+Text Edits::takeStatement(const Stmt *statement) {
+  const std::optional<Range> range = locateStatement(statement);
+  if (!range)
+    return {};
+  // A statement that was given braces or removed also took the blanks around it.
+  auto edit = edits.lower_bound({range->begin, 0});
+  if (edit != edits.begin() && std::prev(edit)->first.contains(*range))
+    --edit;
+  if (edit != edits.end() && edit->first != *range && edit->first.contains(*range)) {
+    const Stmt *parent = unit.parent(statement);
+    const Text text = dedent(edit->second.text,
+                             indentationAt(unit.text().str(), unit.offset(parent->getBeginLoc())));
+    edits.erase(edit);
+    return trim(text);
+  }
+  return take(*range);
+}
+
+Text Edits::takeBody(const Stmt *statement) {
+  const auto *block = dyn_cast<CompoundStmt>(statement);
+  const std::optional<Range> range = locateStatement(statement);
+  if (!range)
+    return {};
+  if (isa<NullStmt>(statement))
+    return {};
+  if (!block || block->getLBracLoc().isMacroID() || block->getRBracLoc().isMacroID() ||
+      edits.contains(*range))
+    return takeStatement(statement);
+  const Text inner = apply({range->begin, range->end});
+  const Text body = inner.slice({1, inner.size() - 1});
+  // The shallowest statement gives the depth: the first line may be a directive or a comment.
+  const StringRef source = unit.text().str();
+  const Stmt *first = block->body_empty() ? block : block->body_front();
+  if (const auto *attributed = dyn_cast<AttributedStmt>(first))
+    first = attributed->getSubStmt();
+  return trim(dedent(body, indentationAt(source, unit.offset(first->getBeginLoc()))));
+}
+
+Text Edits::copy(Range range) const {
+  return dedent(unit.text().slice(range).duplicate(),
+                indentationAt(unit.text().str(), range.begin));
+}
+
+Expression Edits::copy(const Expr *expr) {
+  const std::optional<Range> range = locate(expr->getSourceRange());
+  return range ? Expression{copy(*range), precedenceOf(expr)} : Expression{};
+}
+
+Text Edits::copyStatement(const Stmt *statement) {
+  const std::optional<Range> range = locateStatement(statement);
+  return range ? copy(*range) : Text();
+}
+
+bool Edits::isFree(StringRef name) {
+  if (names.empty()) {
+    const Range range = unit.extent(function.getSourceRange());
+    for (const Word &word : unit.macros().wordsIn(range))
+      names.insert(word.text);
+    forEachVariable(function.getBody(), [&](const VarDecl *v) { names.insert(v->getName()); });
+  }
+  if (names.contains(name) || unit.macros().isMentionedByAMacro(name))
+    return false;
+  IdentifierInfo &identifier = unit.ast().Idents.get(name);
+  return !identifier.hadMacroDefinition() && identifier.getTokenID() == tok::identifier &&
+         unit.ast().getTranslationUnitDecl()->lookup(&identifier).empty();
+}
+
+std::string Edits::freshName(StringRef wanted) {
+  std::string name = wanted.str();
+  for (unsigned suffix = 2; !isFree(name); ++suffix)
+    name = wanted.str() + (isDigit(wanted.back()) ? "_" : "") + std::to_string(suffix);
+  names.insert(name);
+  return name;
+}
+
+} // namespace unspill

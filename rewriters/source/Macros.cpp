@@ -1,0 +1,287 @@
+#include "source/Macros.h"
+
+#include <clang/AST/TypeLoc.h>
+#include <llvm/Support/xxhash.h>
+
+#include <mutex>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+template <class Item, class Offset>
+ArrayRef<Item> itemsIn(const std::vector<Item> &items, Range range, Offset offsetOf) {
+  const auto from = [&](unsigned offset) {
+    return std::to_address(
+        llvm::partition_point(items, [&](const Item &item) { return offsetOf(item) < offset; }));
+  };
+  return {from(range.begin), from(range.end)};
+}
+
+} // namespace
+
+Macros::Macros(const Unit &unit)
+    : unit(unit), main(unit.text().str(), unit.ast().getLangOpts(), /*keepWords=*/true) {}
+
+const Directives &Macros::directivesOf(FileID file) const {
+  if (file == unit.sources().getMainFileID())
+    return main;
+  std::shared_ptr<const Directives> &directives = included[file];
+  if (!directives) {
+    // Many programs, and every step, include the same headers.
+    static std::mutex mutex;
+    static std::unordered_map<std::uint64_t, std::shared_ptr<const Directives>> byContent;
+    const StringRef text = unit.sources().getBufferData(file);
+    const std::scoped_lock lock(mutex);
+    auto &shared = byContent[llvm::xxh3_64bits(text)];
+    if (!shared)
+      shared = std::make_shared<Directives>(text, unit.ast().getLangOpts(), /*keepWords=*/false);
+    directives = shared;
+  }
+  return *directives;
+}
+
+void Macros::forEachDefinition(StringRef name,
+                               llvm::function_ref<void(FileID, const Directive &)> visit) const {
+  const SourceManager &sources = unit.sources();
+  if (included.empty())
+    for (const FileEntry *entry : unit.preprocessor().getIncludedFiles())
+      if (const FileID file = sources.translateFile(entry);
+          file.isValid() && file != sources.getMainFileID() &&
+          !sources.isInSystemHeader(sources.getLocForStartOfFile(file)))
+        directivesOf(file);
+  SmallVector<FileID> files{sources.getMainFileID()};
+  llvm::append_range(files, llvm::make_first_range(included));
+  for (const FileID file : files) {
+    const Directives &directives = directivesOf(file);
+    if (const auto found = directives.definitions.find(name); found != directives.definitions.end())
+      for (const unsigned index : found->second)
+        visit(file, directives.all[index]);
+  }
+}
+
+bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {
+  const SourceManager &sources = unit.sources();
+  if (definition.isInvalid() || sources.isInSystemHeader(definition))
+    return false;
+  const auto [useFile, useOffset] = sources.getDecomposedExpansionLoc(use);
+  for (auto [file, offset] = sources.getDecomposedExpansionLoc(definition); file.isValid();
+       std::tie(file, offset) = sources.getDecomposedIncludedLoc(file)) {
+    const Range *branch = directivesOf(file).branchAround(offset);
+    if (file == useFile)
+      return branch && !branch->contains(useOffset);
+    if (branch)
+      return true;
+  }
+  return false;
+}
+
+bool Macros::isConfigurable(const IdentifierInfo *macro, SourceLocation use) const {
+  const SourceManager &sources = unit.sources();
+  const MacroDirective *history = unit.preprocessor().getLocalMacroDirectiveHistory(macro);
+  if (!history)
+    return false;
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(use);
+  const Directives &around = directivesOf(file);
+  const Range *branch = around.branchAround(offset);
+  const auto [cached, isNew] = configurable.try_emplace(
+      {macro, branch ? static_cast<const void *>(branch) : &around}, false);
+  if (!isNew)
+    return cached->second;
+  bool result = false;
+  for (; history; history = history->getPrevious()) {
+    const SourceLocation at = history->getLocation();
+    result |= at.isInvalid() || sources.isWrittenInCommandLineFile(at) ||
+              sources.isWrittenInBuiltinFile(at);
+  }
+  forEachDefinition(macro->getName(), [&](FileID in, const Directive &directive) {
+    result |= isConditional(sources.getComposedLoc(in, directive.range.begin), use);
+  });
+  return cached->second = result;
+}
+
+std::optional<Macros::Expansion> Macros::configurableMacroAt(SourceLocation location,
+                                                             SourceLocation last) const {
+  if (location.isFileID())
+    return std::nullopt;
+  const SourceManager &sources = unit.sources();
+  const LangOptions &language = unit.ast().getLangOpts();
+  const SourceLocation use = sources.getExpansionLoc(location);
+  // A pasted token does not say what it was made of.
+  if (sources.isWrittenInScratchSpace(sources.getSpellingLoc(location)) && unit.isInText(use))
+    if (const MacroCall *call = unit.trace().callAt(unit.offset(use)))
+      for (const IdentifierInfo *macro : call->reaches)
+        if (isConfigurable(macro, use))
+          return Expansion{macro, false};
+
+  const auto macroOf = [&](SourceLocation inBody) {
+    const SourceLocation name = sources.getImmediateExpansionRange(inBody).getBegin();
+    SmallString<32> buffer;
+    return &unit.ast().Idents.get(
+        Lexer::getSpelling(sources.getSpellingLoc(name), buffer, sources, language));
+  };
+  const auto outOfArguments = [&](SourceLocation at) {
+    while (at.isValid() && sources.isMacroArgExpansion(at))
+      at = sources.getImmediateSpellingLoc(at);
+    return at;
+  };
+  // `last` moves outwards in step with `location` once both are in the same expansion.
+  const auto endsExpansion = [&](SourceLocation inBody) {
+    for (SourceLocation at = outOfArguments(last), outer; at.isMacroID();
+         at = outOfArguments(outer)) {
+      const unsigned length =
+          Lexer::MeasureTokenLength(sources.getSpellingLoc(at), sources, language);
+      if (!sources.isAtEndOfImmediateMacroExpansion(at.getLocWithOffset(length), &outer))
+        return false;
+      if (sources.getFileID(at) == sources.getFileID(inBody))
+        return true;
+    }
+    return false;
+  };
+
+  std::optional<Expansion> outermost;
+  bool starts = true;
+  for (SourceLocation at = outOfArguments(location); at.isMacroID();
+       at = outOfArguments(sources.getImmediateExpansionRange(at).getBegin())) {
+    starts &= sources.isAtStartOfImmediateMacroExpansion(at);
+    const CharSourceRange call = sources.getImmediateExpansionRange(at);
+    if (const IdentifierInfo *macro = macroOf(at); isConfigurable(macro, use))
+      outermost = {macro, starts && call.getBegin() == call.getEnd() && endsExpansion(at)};
+  }
+  return outermost;
+}
+
+bool Macros::isConfigurable(TypeLoc type) const {
+  while (!type.getAs<PointerTypeLoc>() && type.getNextTypeLoc())
+    type = type.getNextTypeLoc();
+  if (const auto pointer = type.getAs<PointerTypeLoc>())
+    return isConfigurable(pointer.getPointeeLoc());
+  const SourceLocation use = type.getBeginLoc();
+  if (use.isInvalid())
+    return false;
+  if (configurableMacroAt(use) || configurableMacroAt(type.getEndLoc()))
+    return true;
+  if (const auto *alias = type.getType()->getAs<TypedefType>()) {
+    const TypedefNameDecl *decl = alias->getDecl();
+    if (decl->isImplicit() || unit.sources().isInSystemHeader(decl->getLocation()))
+      return false;
+    return isConditional(decl->getLocation(), use) ||
+           isConfigurable(decl->getTypeSourceInfo()->getTypeLoc());
+  }
+  const RecordDecl *record = type.getType()->getAsRecordDecl();
+  if (!record || !record->isCompleteDefinition())
+    return false;
+  const auto [file, begin] = unit.sources().getDecomposedExpansionLoc(record->getBeginLoc());
+  const unsigned end = unit.offset(record->getEndLoc());
+  const auto startOf = [](const Directive &directive) { return directive.range.begin; };
+  return isConditional(record->getLocation(), use) ||
+         !itemsIn(directivesOf(file).all, {begin, std::max(begin, end)}, startOf).empty() ||
+         llvm::any_of(record->fields(), [&](const FieldDecl *field) {
+           return !field->getType()->isPointerType() && hasConfigurableType(field);
+         });
+}
+
+bool Macros::hasConfigurableType(const DeclaratorDecl *variable) const {
+  return variable->getTypeSourceInfo() &&
+         isConfigurable(variable->getTypeSourceInfo()->getTypeLoc());
+}
+
+bool Macros::mayMention(StringRef word, bool hidden, SourceLocation use,
+                        const llvm::StringSet<> &names, llvm::StringSet<> &seen) const {
+  if (hidden && names.contains(word))
+    return true;
+  if (!seen.insert((hidden ? "#" : "") + word.str()).second)
+    return false;
+  bool found = false;
+  forEachDefinition(word, [&](FileID, const Directive &directive) {
+    const bool varies = hidden || isConfigurable(&unit.ast().Idents.get(word), use);
+    found = found || (hidden && directive.pastes) ||
+            llvm::any_of(directive.mentions, [&](const std::string &inner) {
+              return mayMention(inner, varies, use, names, seen);
+            });
+  });
+  return found;
+}
+
+Outcome Macros::checkNoHiddenUse(Range range, const llvm::StringSet<> &names) const {
+  const SourceLocation start = unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
+  llvm::StringSet<> seen;
+  for (const Word &word : wordsIn(range)) {
+    const bool isCall = unit.trace().callAt(word.offset);
+    if (!isCall && unit.trace().timesExpanded({word.offset, word.offset + 1}) > 0)
+      continue;
+    // The keyword of a directive, and what `#pragma` and `#if` say, are not code.
+    const auto before = directivesIn({range.begin, word.offset});
+    if (!before.empty() && before.back().range.contains(word.offset))
+      continue;
+    const auto around = unit.trace().callsAround({word.offset, word.offset + 1});
+    const bool isPasted = !isCall && !around.empty() && around.front()->pastes;
+    if ((!isPasted || names.contains(word.text)) &&
+        mayMention(word.text, !isCall, start.getLocWithOffset(word.offset), names, seen))
+      return Refusal{unit.text().origin(word.offset),
+                     "'" + word.text.str() + "' matters here in builds with other options",
+                     "turn the #if around it, or in its definition, into an ordinary if"};
+  }
+  for (const Directive &directive : directivesIn(range))
+    if (directive.kind == Directive::Include)
+      return Refusal{unit.text().origin(directive.range.begin), "a file is included here"};
+  return std::nullopt;
+}
+
+Outcome Macros::checkMovable(Range range) const {
+  std::vector<const Directive *> open;
+  const auto refuse = [&](const Directive &directive, const char *reason) {
+    return Refusal{unit.text().origin(directive.range.begin), reason,
+                   "move the directive out of the statement"};
+  };
+  for (const Directive &directive : directivesIn(range)) {
+    if (directive.kind == Directive::If)
+      open.push_back(&directive);
+    else if (directive.kind == Directive::EndIf && !open.empty())
+      open.pop_back();
+    else if (directive.kind == Directive::EndIf ||
+             (directive.kind == Directive::Else && open.empty()))
+      return refuse(directive, "this conditional starts outside the code that would change");
+    else if (directive.kind != Directive::Else && directive.kind != Directive::Other)
+      return refuse(directive, "this directive changes what the code around it means");
+  }
+  if (!open.empty())
+    return refuse(*open.back(), "this conditional ends outside the code that would change");
+  return std::nullopt;
+}
+
+Outcome Macros::checkUnconditional(Range range) const {
+  for (const Directive &directive : directivesIn(range))
+    if (directive.kind == Directive::If)
+      return Refusal{unit.text().origin(directive.range.begin),
+                     "other build options give other code here",
+                     "turn the #if into an ordinary if"};
+  return checkMovable(range);
+}
+
+bool Macros::isConditionalWithin(unsigned inner, Range outer) const {
+  const Range *branch = main.branchAround(inner);
+  return branch && branch->begin > outer.begin;
+}
+
+ArrayRef<Directive> Macros::directivesIn(Range range) const {
+  return itemsIn(main.all, range, [](const Directive &directive) { return directive.range.begin; });
+}
+
+ArrayRef<Word> Macros::wordsIn(Range range) const {
+  return itemsIn(main.words, range, [](const Word &word) { return word.offset; });
+}
+
+unsigned Macros::firstTokenFrom(unsigned offset) const {
+  const StringRef text = unit.text().str();
+  Lexer lexer(SourceLocation(), unit.ast().getLangOpts(), text.begin(), text.begin() + offset,
+              text.end());
+  Token token;
+  lexer.LexFromRawLexer(token);
+  return lexer.getCurrentBufferOffset() - token.getLength();
+}
+
+bool Macros::isMentionedByAMacro(StringRef name) const { return main.mentioned.contains(name); }
+
+} // namespace unspill

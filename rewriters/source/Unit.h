@@ -1,0 +1,121 @@
+// One parse of the program's text under one set of build options.
+#pragma once
+
+#include "source/Refusal.h"
+#include "source/Trace.h"
+#include "source/Walk.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+
+#include <memory>
+#include <unordered_map>
+
+namespace unspill {
+
+class Macros;
+class Style;
+
+/// What the parser hands over.
+struct Parse {
+  Text text;
+  Trace trace;
+  /// Keeps `ast` and `preprocessor` alive.
+  std::shared_ptr<void> owner;
+  clang::ASTContext *ast = nullptr;
+  clang::Preprocessor *preprocessor = nullptr;
+  /// The top-level declarations of the main text, in order.
+  std::vector<const clang::Decl *> declarations;
+
+  struct Error {
+    clang::SourceLocation location;
+    std::string text;
+  };
+  std::vector<Error> errors;
+};
+
+class Unit {
+public:
+  explicit Unit(std::unique_ptr<Parse> parse);
+  ~Unit();
+
+  const Text &text() const { return parse->text; }
+  const Trace &trace() const { return parse->trace; }
+  clang::ASTContext &ast() const { return *parse->ast; }
+  clang::Preprocessor &preprocessor() const { return *parse->preprocessor; }
+  const clang::SourceManager &sources() const { return ast().getSourceManager(); }
+  llvm::ArrayRef<Parse::Error> errors() const { return parse->errors; }
+  llvm::ArrayRef<const clang::Decl *> declarations() const { return parse->declarations; }
+  const Macros &macros() const;
+  const Style &style() const;
+
+  /// The functions that the main text defines, in order.
+  llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return defined; }
+  const clang::FunctionDecl *function(llvm::StringRef name) const;
+
+  // The tree, upwards.
+
+  /// Null for a function's body. The parent of an initialiser is its DeclStmt.
+  const clang::Stmt *parent(const clang::Stmt *node) const;
+  /// The nearest ancestor that is not a parenthesis or an implicit cast.
+  const clang::Stmt *user(const clang::Stmt *node) const;
+  /// Whether `inner` is `outer` or lies within it.
+  bool encloses(const clang::Stmt *outer, const clang::Stmt *inner) const;
+  /// Whether `node` stands as a statement, unlike an operand or a part of a loop's header.
+  bool isStatement(const clang::Stmt *node) const;
+  /// The innermost statement that contains `node`, with any pragmas that are attached to it.
+  const clang::Stmt *statementOf(const clang::Stmt *node) const;
+  /// Null for a parameter or a file-scope variable.
+  const clang::DeclStmt *declaration(const clang::VarDecl *variable) const;
+  /// The references to a function's own variable, in source order.
+  llvm::ArrayRef<const clang::DeclRefExpr *> uses(const clang::VarDecl *variable) const;
+
+  // From the tree to the text.
+
+  bool isInText(clang::SourceLocation location) const;
+  /// Where the token, or the outermost macro call that yields it, starts in the text.
+  unsigned offset(clang::SourceLocation location) const;
+  /// The text that holds `range`, widened to whole macro calls.
+  Range extent(clang::SourceRange range) const;
+  /// The text that spells exactly `range`, unless a macro hides one of its ends.
+  std::optional<Range> spelled(clang::SourceRange range) const;
+  /// A statement's tokens, with the semicolon that Clang leaves out.
+  clang::SourceRange withSemicolon(const clang::Stmt *statement) const;
+  llvm::ArrayRef<ExpandedToken> tokens(clang::SourceRange range) const;
+  Place place(clang::SourceLocation location) const;
+  Place place(const clang::Stmt *node) const { return place(node->getBeginLoc()); }
+  /// An expression on one line and in quotes, for a message.
+  std::string quote(const clang::Expr *expr) const;
+
+private:
+  struct Index {
+    llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> parents;
+    llvm::DenseMap<const clang::VarDecl *, const clang::DeclStmt *> declarations;
+    // Not a DenseMap: callers hold on to the lists while more functions are indexed.
+    std::unordered_map<const clang::VarDecl *, std::vector<const clang::DeclRefExpr *>> uses;
+    llvm::DenseSet<const clang::Decl *> functions;
+  };
+  void addToIndex(const clang::Decl *function) const;
+
+  std::unique_ptr<Parse> parse;
+  std::vector<const clang::FunctionDecl *> defined;
+  mutable Index index;
+  mutable std::unique_ptr<Macros> lazyMacros;
+  mutable std::unique_ptr<Style> lazyStyle;
+};
+
+inline bool isKernel(const clang::FunctionDecl &function) {
+  return function.hasAttr<clang::DeviceKernelAttr>();
+}
+
+/// The definition of what `call` calls; null for a built-in or a function with no body.
+const clang::FunctionDecl *definitionCalledBy(const clang::CallExpr *call);
+/// The name of the built-in that `call` calls; empty for any other function.
+llvm::StringRef builtinCalledBy(const clang::CallExpr *call);
+
+/// A name in quotes, for a message.
+inline std::string quote(const clang::NamedDecl *decl) {
+  return "'" + decl->getNameAsString() + "'";
+}
+
+} // namespace unspill
