@@ -1,0 +1,22 @@
+#pragma once
+
+#include "Command.h"
+
+namespace unspill::cli {
+
+Command checkCommand();
+Command diffCommand();
+Command fixCommand();
+Command rulesCommand();
+
+/// In the order in which help lists them.
+inline std::vector<Command> allCommands() {
+  return {
+      checkCommand(),
+      diffCommand(),
+      fixCommand(),
+      rulesCommand(),
+  };
+}
+
+} // namespace unspill::cli
