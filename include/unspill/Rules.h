@@ -10,12 +10,25 @@
 
 namespace unspill {
 
+/// The files that have a say about an input, from the lowest layer up. Empty where there is none.
+struct RulesFiles {
+  /// .unspill/rules.yaml, from `unspill record`.
+  std::string recording;
+  /// .unspill.yaml
+  std::string user;
+  /// .unspill.tuned.yaml, from `unspill tune`.
+  std::string tuned;
+
+  auto operator<=>(const RulesFiles &) const = default;
+};
+
 /// Layers of settings, of which the last that applies wins. Cheap to copy, and safe to read from
 /// several threads.
 class Rules {
 public:
   /// `target`, if given, replaces the preset that the file extends.
   static Rules load(const std::string &path, std::string_view target = {});
+  static Rules load(const RulesFiles &files, std::string_view target = {});
   /// Reads `yaml` as if it were the file `path`.
   static Rules parse(std::string_view yaml, const std::string &path = "<rules>",
                      std::string_view target = {});
@@ -58,8 +71,10 @@ private:
 /// The default settings with `yaml` on top, for example `settingsFromYaml("force: true")`.
 Settings settingsFromYaml(std::string_view yaml);
 
-/// Returns the nearest .unspill.yaml in or above the directory of `path`, or an empty string.
-std::string findRulesFile(const std::string &path);
+/// Returns the nearest file called `name` in or above `path`, or an empty string.
+std::string findRulesFile(const std::string &path, std::string_view name = ".unspill.yaml");
+/// Finds the nearest of each. A recording may also be in the current directory.
+RulesFiles findRulesFiles(const std::string &path);
 
 /// The text of each built-in preset, by name.
 const std::map<std::string_view, std::string_view> &builtinPresets();

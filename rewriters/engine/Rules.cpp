@@ -171,7 +171,8 @@ void Rules::insert(std::size_t position, const RulesValue &document) {
     for (auto [setting, value] : scope.values)
       if (setting->kind == SettingKind::RuleNames)
         for (const RulesValue &name : value->items())
-          name.asChoice(ruleNames());
+          if (name.scalar != "none")
+            name.asChoice(ruleNames());
 }
 
 Settings Rules::settings(const std::string &path, std::string_view function) const {
@@ -215,13 +216,37 @@ std::vector<std::string_view> Rules::ruleNames() const {
   return names;
 }
 
+RulesFiles findRulesFiles(const std::string &path) {
+  constexpr std::string_view recording = ".unspill/rules.yaml";
+  RulesFiles files{findRulesFile(path, recording), findRulesFile(path),
+                   findRulesFile(path, ".unspill.tuned.yaml")};
+  if (std::error_code unreadable; files.recording.empty() && fs::exists(recording, unreadable))
+    files.recording = recording;
+  return files;
+}
+
+Rules Rules::load(const RulesFiles &files, std::string_view target) {
+  Rules rules = files.user.empty() ? preset(target) : load(files.user, target);
+  if (!files.recording.empty()) {
+    RulesValue document = readDocument(files.recording, {});
+    if (const RulesValue &version = document.require("recording-version"); version.scalar != "1")
+      version.fail("this recording is from another version; run 'unspill record' again");
+    std::erase_if(document.children,
+                  [](const RulesValue &entry) { return entry.key == "recording-version"; });
+    rules.addDefaults(document);
+  }
+  if (!files.tuned.empty())
+    rules.add(readDocument(files.tuned, {}));
+  return rules;
+}
+
 Settings settingsFromYaml(std::string_view yaml) { return Rules::parse(yaml).settings(); }
 
-std::string findRulesFile(const std::string &path) {
+std::string findRulesFile(const std::string &path, std::string_view name) {
   std::error_code unreadable;
   for (fs::path directory = fs::absolute(path).lexically_normal();;
        directory = directory.parent_path()) {
-    if (fs::path file = directory / ".unspill.yaml"; fs::exists(file, unreadable))
+    if (fs::path file = directory / name; fs::exists(file, unreadable))
       return file.lexically_proximate(fs::current_path());
     if (!directory.has_relative_path())
       return {};

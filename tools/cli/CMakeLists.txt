@@ -17,3 +17,9 @@ unspill_embed_files(RulePages.inc ${PROJECT_SOURCE_DIR}/docs/rules/*.md)
 
 add_executable(unspill Main.cpp)
 target_link_libraries(unspill PRIVATE unspill_cli)
+
+# dtl 1.20 has a member function that does not compile. It is unused, but Clang checks it anyway.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set_source_files_properties(Patch.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+    "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()

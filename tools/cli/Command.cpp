@@ -45,7 +45,7 @@ void declare(CLI::App &app, const Command &command) {
     std::string names =
         option.shortName.empty() ? option.name : option.shortName + "," + option.name;
     std::string help = wrapText(option.help, 100 - helpColumn);
-    auto setAll = [&option](const CLI::results_t &values) {
+    CLI::callback_t setAll = [&option](const CLI::results_t &values) {
       std::ranges::for_each(values, option.set);
       return true;
     };

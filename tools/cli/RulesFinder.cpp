@@ -5,19 +5,21 @@
 namespace unspill::cli {
 
 std::shared_ptr<const Rules> RulesFinder::forFile(const std::string &path) {
-  auto [file, isNew] =
-      fileOfDirectory.try_emplace(llvm::sys::path::parent_path(path).str(), options.rulesFile);
-  if (isNew && options.rulesFile.empty())
-    file->second = findRulesFile(path);
-  std::shared_ptr<const Rules> &rules = rulesOfFile[file->second];
+  std::string directory = llvm::sys::path::parent_path(path).str();
+  auto [files, isNew] = filesOfDirectory.try_emplace(directory);
+  if (isNew) {
+    files->second = findRulesFiles(directory.empty() ? "." : directory);
+    if (!options.rulesFile.empty())
+      files->second.user = options.rulesFile;
+  }
+  std::shared_ptr<const Rules> &rules = rulesOfFiles[files->second];
   if (!rules)
-    rules = std::make_shared<const Rules>(load(file->second));
+    rules = std::make_shared<const Rules>(load(files->second));
   return rules;
 }
 
-Rules RulesFinder::load(const std::string &rulesFile) const {
-  Rules rules =
-      rulesFile.empty() ? Rules::preset(options.target) : Rules::load(rulesFile, options.target);
+Rules RulesFinder::load(const RulesFiles &files) const {
+  Rules rules = Rules::load(files, options.target);
   RulesValue overrides{
       .kind = RulesValue::Kind::List, .children = options.overrides, .key = "overrides"};
   rules.add({.kind = RulesValue::Kind::Map, .children = {overrides}});

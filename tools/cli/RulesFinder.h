@@ -14,11 +14,11 @@ public:
   std::shared_ptr<const Rules> forFile(const std::string &path);
 
 private:
-  Rules load(const std::string &rulesFile) const;
+  Rules load(const RulesFiles &files) const;
 
   const Options &options;
-  std::map<std::string, std::string> fileOfDirectory;
-  std::map<std::string, std::shared_ptr<const Rules>> rulesOfFile;
+  std::map<std::string, RulesFiles> filesOfDirectory;
+  std::map<RulesFiles, std::shared_ptr<const Rules>> rulesOfFiles;
 };
 
 } // namespace unspill::cli
