@@ -1,0 +1,65 @@
+#include "analysis/Pointers.h"
+
+using namespace clang;
+
+namespace unspill {
+
+Root rootOfLValue(const Expr *lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  const auto rootOfBase = [](const Expr *base) {
+    return base->getType()->isPointerType() ? rootOfPointer(base) : rootOfLValue(base);
+  };
+  if (const auto *name = dyn_cast<DeclRefExpr>(lvalue))
+    return {dyn_cast<VarDecl>(name->getDecl())};
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
+    return rootOfBase(subscript->getBase());
+  if (const auto *member = dyn_cast<MemberExpr>(lvalue))
+    return rootOfBase(member->getBase());
+  if (const auto *component = dyn_cast<ExtVectorElementExpr>(lvalue))
+    return rootOfBase(component->getBase());
+  if (const auto *op = dyn_cast<UnaryOperator>(lvalue); op && op->getOpcode() == UO_Deref)
+    return rootOfPointer(op->getSubExpr());
+  return {};
+}
+
+Root rootOfPointer(const Expr *pointer) {
+  pointer = pointer->IgnoreParens();
+  if (const auto *conversion = dyn_cast<CastExpr>(pointer)) {
+    const Expr *operand = conversion->getSubExpr();
+    if (conversion->getCastKind() == CK_ArrayToPointerDecay)
+      return rootOfLValue(operand);
+    if (conversion->getCastKind() != CK_LValueToRValue && operand->getType()->isPointerType())
+      return rootOfPointer(operand);
+  }
+  if (const auto *op = dyn_cast<UnaryOperator>(pointer); op && op->getOpcode() == UO_AddrOf)
+    return rootOfLValue(op->getSubExpr());
+  if (const auto *op = dyn_cast<BinaryOperator>(pointer); op && op->isAdditiveOp())
+    return rootOfPointer(op->getLHS()->getType()->isPointerType() ? op->getLHS() : op->getRHS());
+  return {nullptr, pointer};
+}
+
+bool mayBePrivate(QualType object) {
+  const LangAS space = object.getAddressSpace();
+  return space == LangAS::opencl_private || space == LangAS::opencl_generic ||
+         space == LangAS::Default;
+}
+
+bool holdsPrivatePointer(QualType type) {
+  const Type *element = type->getBaseElementTypeUnsafe();
+  if (element->isPointerType())
+    return mayBePrivate(element->getPointeeType());
+  const RecordDecl *record = element->getAsRecordDecl();
+  return record && llvm::any_of(record->fields(), [](const FieldDecl *field) {
+           return holdsPrivatePointer(field->getType());
+         });
+}
+
+const Expr *targetOfStore(const Stmt *node) {
+  if (const auto *op = dyn_cast<BinaryOperator>(node); op && op->isAssignmentOp())
+    return op->getLHS();
+  if (const auto *op = dyn_cast<UnaryOperator>(node); op && op->isIncrementDecrementOp())
+    return op->getSubExpr();
+  return nullptr;
+}
+
+} // namespace unspill

@@ -1,0 +1,26 @@
+// Where lvalues and pointers lead, as far as their own syntax says.
+#pragma once
+
+#include <clang/AST/Expr.h>
+
+namespace unspill {
+
+/// What an lvalue is a part of: a variable itself, or whatever a pointer points into.
+struct Root {
+  const clang::VarDecl *variable = nullptr;
+  /// The pointer, without offsets and casts, if `variable` is null. Null for a literal.
+  const clang::Expr *pointer = nullptr;
+};
+
+Root rootOfLValue(const clang::Expr *lvalue);
+Root rootOfPointer(const clang::Expr *pointer);
+
+/// Whether an object of this type may be in private memory, as a generic one may.
+bool mayBePrivate(clang::QualType object);
+/// Whether a value of this type is, or has in it, a pointer that may lead to private memory.
+bool holdsPrivatePointer(clang::QualType type);
+
+/// The lvalue that `node` assigns, increments or decrements.
+const clang::Expr *targetOfStore(const clang::Stmt *node);
+
+} // namespace unspill
