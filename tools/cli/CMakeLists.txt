@@ -14,9 +14,14 @@ target_precompile_headers(unspill_cli PRIVATE
   <llvm/Support/JSON.h> <llvm/Support/raw_ostream.h> <filesystem> <functional> <map> <set> <span>)
 
 unspill_embed_files(RulePages.inc ${PROJECT_SOURCE_DIR}/docs/rules/*.md)
+unspill_embed_files(SectionSchemas.inc ${PROJECT_SOURCE_DIR}/rules/sections/*.json)
 
 add_executable(unspill Main.cpp)
 target_link_libraries(unspill PRIVATE unspill_cli)
+
+add_custom_target(refresh-reference
+  COMMAND unspill generate schema -o ${PROJECT_SOURCE_DIR}/rules/unspill.schema.json
+  COMMAND unspill generate settings -o ${PROJECT_SOURCE_DIR}/docs/settings.md VERBATIM)
 
 # dtl 1.20 has a member function that does not compile. It is unused, but Clang checks it anyway.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -8,14 +8,12 @@ Command checkCommand();
 Command diffCommand();
 Command fixCommand();
 Command rulesCommand();
+Command generateCommand();
 
 /// In the order in which help lists them.
 inline std::vector<Command> allCommands() {
   return {
-      checkCommand(),
-      diffCommand(),
-      fixCommand(),
-      rulesCommand(),
+      checkCommand(), diffCommand(), fixCommand(), rulesCommand(), generateCommand(),
   };
 }
 
