@@ -1,5 +1,7 @@
 #include "support/Fixture.h"
 
+#include "unspill/Rules.h"
+
 #include <algorithm>
 
 namespace unspill {
@@ -42,17 +44,13 @@ bool hasFinding(const Result &result, Verdict verdict, std::string_view rule,
   });
 }
 
-SettingsFor parseSettings(std::string_view) {
-  return [](std::string_view) { return Settings{}; };
-}
-
 } // namespace
 
 Result check(std::string_view source, std::string_view settings, const BuildOptions &options) {
   Program program{{{.path = kernelPath, .text = std::string(source)}}, buildsOf(source)};
   for (BuildOptions &build : program.builds)
     build.insert(build.end(), options.begin(), options.end());
-  return optimize(program, parseSettings(settings));
+  return optimize(program, Rules::parse(settings).settingsFor(kernelPath));
 }
 
 std::string fix(std::string_view source, std::string_view settings, const BuildOptions &options) {

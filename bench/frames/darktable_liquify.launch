@@ -1,0 +1,2 @@
+// file: deb:darktable usr/share/darktable/kernels/liquify.cl
+// kernel: warp_kernel
