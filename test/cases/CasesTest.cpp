@@ -55,7 +55,8 @@ protected:
     std::string overrides;
     for (const auto &[kernel, seen] : sizes)
       if (seen.size() == 1)
-        overrides += ("{kernels: [" + kernel + "], work-group-size: [" + *seen.begin() + "]},").str();
+        overrides +=
+            ("{kernels: [" + kernel + "], work-group-size: [" + *seen.begin() + "]},").str();
     return "overrides: [" + overrides + "]\n";
   }
 };
@@ -63,8 +64,8 @@ protected:
 TEST_P(Case, KeepsItsResults) {
   std::vector<std::string> outputs;
   for (const std::string &sizes : {std::string(), launchSizes()})
-    for (const char *mode : {"", "force: true\n", "force: true\nform: scalars\n",
-                             "force: true\nform: compact\n"}) {
+    for (const char *mode :
+         {"", "force: true\n", "force: true\nform: scalars\n", "force: true\nform: compact\n"}) {
       outputs.push_back(fixWith(sizes + mode, builds));
       // The builds that unspill was not told of must keep working too.
       if (builds.size() > 1)

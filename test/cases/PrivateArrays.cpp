@@ -8,16 +8,8 @@
 #include <map>
 
 namespace unspill::test {
-namespace {
 
 using namespace clang::ast_matchers;
-
-AST_MATCHER(clang::VarDecl, isPrivateArray) {
-  return Node.getType()->isArrayType() &&
-         Node.getType().getAddressSpace() == clang::LangAS::opencl_private;
-}
-
-} // namespace
 
 PrivateArrays findPrivateArrays(std::string_view source, const BuildOptions &options,
                                 const std::vector<std::string> &names) {
@@ -29,7 +21,8 @@ PrivateArrays findPrivateArrays(std::string_view source, const BuildOptions &opt
   const clang::SourceManager &files = context.getSourceManager();
 
   const std::vector<llvm::StringRef> wanted(names.begin(), names.end());
-  const auto array = varDecl(isPrivateArray(), hasAnyName(wanted));
+  const auto array = varDecl(hasAnyName(wanted), hasType(hasCanonicalType(arrayType())),
+                             hasAutomaticStorageDuration());
   const auto access = implicitCastExpr(hasCastKind(clang::CK_ArrayToPointerDecay),
                                        has(ignoringParens(declRefExpr(to(array)).bind("name"))));
   std::map<unsigned, std::string, std::greater<>> lastFirst;

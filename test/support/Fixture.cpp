@@ -88,11 +88,10 @@ testing::Matcher<const Result &> RefusedBecause(std::string_view text) {
 
 testing::Matcher<const Result &> Fixes(std::string_view rule, std::string_view text) {
   const std::string name(rule), words(text);
-  return ResultThat("has a fix by " + name + " that says \"" + words + '"',
-                    [=](const Result &result) {
-                      return result.errors.empty() &&
-                             hasFinding(result, Verdict::Fixable, name, words);
-                    });
+  return ResultThat(
+      "has a fix by " + name + " that says \"" + words + '"', [=](const Result &result) {
+        return result.errors.empty() && hasFinding(result, Verdict::Fixable, name, words);
+      });
 }
 
 testing::Matcher<const Result &> FixesNothing() {

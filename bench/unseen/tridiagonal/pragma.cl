@@ -1,0 +1,31 @@
+#define MAX_LEVELS 48
+
+__kernel void diffuse(__global float *field, __global const float *diffusivity, int levels,
+                      int steps)
+{
+    const int column = get_global_id(0), columns = get_global_size(0);
+    float u[MAX_LEVELS], upper[MAX_LEVELS];
+    #pragma unroll
+    for (int k = 0; k < levels; k++)
+        u[k] = field[k * columns + column];
+
+    for (int step = 0; step < steps; step++) {
+        float r = diffusivity[column];
+        upper[0] = -r / (1.0f + r);
+        u[0] /= 1.0f + r;
+        #pragma unroll
+        for (int k = 1; k < levels; k++) {
+            r = diffusivity[k * columns + column];
+            float scale = 1.0f / (1.0f + 2.0f * r + r * upper[k - 1]);
+            upper[k] = -r * scale;
+            u[k] = (u[k] + r * u[k - 1]) * scale;
+        }
+        #pragma unroll
+        for (int k = levels - 2; k >= 0; k--)
+            u[k] -= upper[k] * u[k + 1];
+    }
+
+    #pragma unroll
+    for (int k = 0; k < levels; k++)
+        field[k * columns + column] = u[k];
+}
