@@ -1,5 +1,6 @@
 #include "source/Edits.h"
 
+#include "source/Comments.h"
 #include "source/Macros.h"
 #include "source/Style.h"
 
@@ -313,6 +314,14 @@ Text Edits::copyStatement(const Stmt *statement) {
   return range ? copy(*range) : Text();
 }
 
+Text Edits::commentsIn(Range range) const {
+  std::vector<Text> comments;
+  for (const Range comment : findComments(unit.text().str(), range, unit.ast().getLangOpts()))
+    comments.push_back(
+        dedent(unit.text().slice(comment), indentationAt(unit.text().str(), comment.begin)));
+  return lines(comments);
+}
+
 bool Edits::isFree(StringRef name) {
   if (names.empty()) {
     const Range range = unit.extent(function.getSourceRange());
@@ -320,7 +329,7 @@ bool Edits::isFree(StringRef name) {
       names.insert(word.text);
     forEachVariable(function.getBody(), [&](const VarDecl *v) { names.insert(v->getName()); });
   }
-  if (names.contains(name) || unit.macros().isMentionedByAMacro(name))
+  if (names.contains(name) || reserved.contains(name) || unit.macros().isMentionedByAMacro(name))
     return false;
   IdentifierInfo &identifier = unit.ast().Idents.get(name);
   return !identifier.hadMacroDefinition() && identifier.getTokenID() == tok::identifier &&
@@ -329,7 +338,7 @@ bool Edits::isFree(StringRef name) {
 
 std::string Edits::freshName(StringRef wanted) {
   std::string name = wanted.str();
-  for (unsigned suffix = 2; !isFree(name); ++suffix)
+  for (unsigned &suffix = lastSuffix.try_emplace(wanted, 2).first->second; !isFree(name); ++suffix)
     name = wanted.str() + (isDigit(wanted.back()) ? "_" : "") + std::to_string(suffix);
   names.insert(name);
   return name;

@@ -64,6 +64,11 @@ public:
   /// with a number. It is taken for the rest of the step.
   std::string freshName(llvm::StringRef wanted);
   bool isFree(llvm::StringRef name);
+  /// Keeps freshName from choosing `name`.
+  void reserve(llvm::StringRef name) { reserved.insert(name); }
+
+  /// The comments in `range`, one to a line, for an edit that would otherwise drop them.
+  Text commentsIn(Range range) const;
 
   /// The range widened over a comment that ends its last line.
   Range withTrailingComment(Range range) const;
@@ -91,6 +96,8 @@ private:
   std::set<unsigned> blocked;
   Outcome failed;
   llvm::StringSet<> names;
+  llvm::StringSet<> reserved;
+  llvm::StringMap<unsigned> lastSuffix;
 };
 
 } // namespace unspill

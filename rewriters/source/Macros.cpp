@@ -1,6 +1,7 @@
 #include "source/Macros.h"
 
 #include <clang/AST/TypeLoc.h>
+#include <llvm/ADT/BitVector.h>
 #include <llvm/Support/xxhash.h>
 
 #include <mutex>
@@ -172,11 +173,7 @@ bool Macros::isConfigurable(TypeLoc type) const {
   const RecordDecl *record = type.getType()->getAsRecordDecl();
   if (!record || !record->isCompleteDefinition())
     return false;
-  const auto [file, begin] = unit.sources().getDecomposedExpansionLoc(record->getBeginLoc());
-  const unsigned end = unit.offset(record->getEndLoc());
-  const auto startOf = [](const Directive &directive) { return directive.range.begin; };
-  return isConditional(record->getLocation(), use) ||
-         !itemsIn(directivesOf(file).all, {begin, std::max(begin, end)}, startOf).empty() ||
+  return isConditional(record->getLocation(), use) || hasDirectives(record->getSourceRange()) ||
          llvm::any_of(record->fields(), [&](const FieldDecl *field) {
            return !field->getType()->isPointerType() && hasConfigurableType(field);
          });
@@ -204,17 +201,72 @@ bool Macros::mayMention(StringRef word, bool hidden, SourceLocation use,
   return found;
 }
 
+ArrayRef<Word> Macros::unseenWordsIn(Range range) const {
+  if (!unseen) {
+    llvm::BitVector seen(unit.text().size() + 1);
+    for (const ExpandedToken &token : unit.trace().tokens)
+      seen.set(token.offset);
+    for (const MacroCall &call : unit.trace().calls)
+      seen.reset(call.range.begin);
+    // What a directive says is not code.
+    for (const Directive &directive : main.all)
+      seen.set(directive.range.begin, directive.range.end);
+    llvm::copy_if(main.words, std::back_inserter(unseen.emplace()),
+                  [&](const Word &word) { return !seen[word.offset]; });
+  }
+  return itemsIn(*unseen, range, [](const Word &word) { return word.offset; });
+}
+
+bool Macros::mayHideUseOf(Range range, StringRef name) const {
+  return !unseenWordsIn(range).empty() && checkNoHiddenUse(range, {name});
+}
+
+bool Macros::hasDirectives(SourceRange range) const {
+  const auto [file, begin] = unit.sources().getDecomposedExpansionLoc(range.getBegin());
+  const auto startOf = [](const Directive &directive) { return directive.range.begin; };
+  return llvm::any_of(
+      itemsIn(directivesOf(file).all, {begin, std::max(begin, unit.offset(range.getEnd()))},
+              startOf),
+      [](const Directive &directive) { return directive.kind != Directive::Other; });
+}
+
+Outcome Macros::checkSameControlFlow(Range range) const {
+  const auto startOf = [](const Range &branch) { return branch.begin; };
+  for (const Range &branch : itemsIn(main.branches, range, startOf)) {
+    const StringRef text = unit.text().str();
+    Lexer lexer(SourceLocation(), unit.ast().getLangOpts(), text.begin(),
+                text.begin() + branch.begin, text.end());
+    int depth = 0;
+    bool controls = false;
+    bool isWhole = true;
+    bool inDirective = false;
+    Token token;
+    for (bool first = true;
+         !lexer.LexFromRawLexer(token) && lexer.getCurrentBufferOffset() <= branch.end;) {
+      if (token.isAtStartOfLine())
+        inDirective = token.is(tok::hash);
+      if (inDirective)
+        continue;
+      const StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
+      depth += token.is(tok::l_brace) - token.is(tok::r_brace);
+      if (depth < 0 || (std::exchange(first, false) && word == "else"))
+        break;
+      controls |= llvm::is_contained({"if", "else", "for", "while", "do", "switch"}, word);
+      isWhole = token.isOneOf(tok::semi, tok::r_brace);
+    }
+    if (depth != 0 || (controls && !isWhole) || lexer.getCurrentBufferOffset() <= branch.end)
+      return Refusal{unit.text().origin(branch.begin - 1),
+                     "this conditional holds only a part of a loop or a branch",
+                     "make it hold whole statements"};
+  }
+  return std::nullopt;
+}
+
 Outcome Macros::checkNoHiddenUse(Range range, const llvm::StringSet<> &names) const {
   const SourceLocation start = unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
   llvm::StringSet<> seen;
-  for (const Word &word : wordsIn(range)) {
+  for (const Word &word : unseenWordsIn(range)) {
     const bool isCall = unit.trace().callAt(word.offset);
-    if (!isCall && unit.trace().timesExpanded({word.offset, word.offset + 1}) > 0)
-      continue;
-    // The keyword of a directive, and what `#pragma` and `#if` say, are not code.
-    const auto before = directivesIn({range.begin, word.offset});
-    if (!before.empty() && before.back().range.contains(word.offset))
-      continue;
     const auto around = unit.trace().callsAround({word.offset, word.offset + 1});
     const bool isPasted = !isCall && !around.empty() && around.front()->pastes;
     if ((!isPasted || names.contains(word.text)) &&

@@ -33,6 +33,12 @@ public:
 
   /// Refuses if text in `range` that this build does not see could mention one of `names`.
   Outcome checkNoHiddenUse(Range range, const llvm::StringSet<> &names) const;
+  bool mayHideUseOf(Range range, llvm::StringRef name) const;
+  /// Refuses unless each conditional in `range` chooses whole statements or parts of expressions,
+  /// so that all builds agree on the loops and branches outside them.
+  Outcome checkSameControlFlow(Range range) const;
+  /// Whether a directive other than a pragma lies in `range`, which may be in any file.
+  bool hasDirectives(clang::SourceRange range) const;
   /// Refuses unless the text in `range` can be moved, repeated or deleted as a whole: it defines
   /// no macro, includes no file, and holds only whole conditionals.
   Outcome checkMovable(Range range) const;
@@ -54,11 +60,14 @@ private:
   /// Visits every #define and #undef of `name` in the files that this build reads.
   void forEachDefinition(llvm::StringRef name,
                          llvm::function_ref<void(clang::FileID, const Directive &)> visit) const;
+  /// The words in `range` that the parser did not see: inactive ones, and names of macros.
+  llvm::ArrayRef<Word> unseenWordsIn(Range range) const;
   bool mayMention(llvm::StringRef word, bool hidden, clang::SourceLocation use,
                   const llvm::StringSet<> &names, llvm::StringSet<> &seen) const;
 
   const Unit &unit;
   Directives main;
+  mutable std::optional<std::vector<Word>> unseen;
   mutable llvm::DenseMap<clang::FileID, std::shared_ptr<const Directives>> included;
   mutable llvm::DenseMap<std::pair<const void *, const void *>, bool> configurable;
 };
