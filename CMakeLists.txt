@@ -27,8 +27,13 @@ include(cmake/Toolchain.cmake)
 find_package(Clang 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(yaml-cpp REQUIRED)
 
+# A project that includes unspill builds only the parts that it uses.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 add_subdirectory(rewriters)
 add_subdirectory(tools)
+add_subdirectory(packaging)
 if(UNSPILL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

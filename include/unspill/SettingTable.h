@@ -5,7 +5,16 @@
 
 namespace unspill {
 
-enum class SettingKind { Flag, Count, OptionalCount, Number, Choice, GroupSize, RuleNames };
+enum class SettingKind {
+  Flag,
+  Count,
+  PositiveCount,
+  OptionalCount,
+  Number,
+  Choice,
+  GroupSize,
+  RuleNames
+};
 
 struct SettingDescription {
   std::string_view key;

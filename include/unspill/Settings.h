@@ -15,6 +15,8 @@ enum class Home { Auto, Registers, Local, Split, Private };
 
 /// Work-items per group in each dimension; dimensions that are left out are 1.
 using GroupSize = std::optional<std::array<unsigned, 3>>;
+/// A count that a rules file may not set to 0.
+using PositiveCount = unsigned;
 using OptionalCount = std::optional<unsigned>;
 using RuleNames = std::vector<std::string>;
 

@@ -82,8 +82,12 @@ RulesError::RulesError(Message message)
 RulesValue RulesValue::parse(std::string_view yaml, const std::string &path) {
   Converter converter{path};
   try {
-    YAML::Node root = YAML::Load(std::string(yaml));
-    return converter.convert(root, "", 0);
+    std::vector<YAML::Node> documents = YAML::LoadAll(std::string(yaml));
+    std::erase_if(documents, [](const YAML::Node &document) { return document.IsNull(); });
+    if (documents.size() > 1)
+      throw RulesError({converter.locate(documents[1].Mark()),
+                        "a rules file holds one YAML document; remove the '---' above"});
+    return converter.convert(documents.empty() ? YAML::Node() : documents.front(), "", 0);
   } catch (const YAML::Exception &error) {
     throw RulesError({converter.locate(error.mark), "invalid YAML: " + error.msg});
   }

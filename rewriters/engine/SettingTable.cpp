@@ -35,6 +35,18 @@ template <> struct Codec<unsigned> {
   static std::string print(unsigned value) { return std::to_string(value); }
 };
 
+/// Tells the settings that are declared as PositiveCount from the other unsigned ones.
+struct Positive;
+
+template <> struct Codec<Positive> : Codec<unsigned> {
+  static constexpr SettingKind kind = SettingKind::PositiveCount;
+  static unsigned read(const RulesValue &value) {
+    if (value.asUnsigned() == 0)
+      value.fail("'" + value.key + "' must be at least 1");
+    return value.asUnsigned();
+  }
+};
+
 template <> struct Codec<double> {
   [[maybe_unused]] static constexpr SettingKind kind = SettingKind::Number;
   static double read(const RulesValue &value) { return value.asDouble(); }
@@ -71,14 +83,19 @@ template <> struct Codec<RuleNames> {
   static std::string print(const RuleNames &value) { return "[" + llvm::join(value, ", ") + "]"; }
 };
 
+#define UNSPILL_CODEC(Type)                                                                        \
+  Codec<std::conditional_t<std::string_view(#Type) == "PositiveCount", Positive, Type>>
+
 constexpr SettingDescription table[] = {
 #define UNSPILL_SETTING(Type, member, key, meaning)                                                \
   {key,                                                                                            \
    meaning,                                                                                        \
-   Codec<Type>::kind,                                                                              \
+   UNSPILL_CODEC(Type)::kind,                                                                      \
    choices<Type>,                                                                                  \
-   [](const RulesValue &value, Settings &into) { into.member = Codec<Type>::read(value); },        \
-   [](const Settings &from) { return Codec<Type>::print(from.member); }},
+   [](const RulesValue &value, Settings &into) {                                                   \
+     into.member = UNSPILL_CODEC(Type)::read(value);                                               \
+   },                                                                                              \
+   [](const Settings &from) { return UNSPILL_CODEC(Type)::print(from.member); }},
 #include "unspill/Settings.def"
 #undef UNSPILL_SETTING
 };

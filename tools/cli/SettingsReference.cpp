@@ -48,6 +48,8 @@ Object schemaOf(const SettingDescription &setting) {
     return Object{{"type", "boolean"}};
   case SettingKind::Count:
     return Object{{"type", "integer"}, {"minimum", 0}};
+  case SettingKind::PositiveCount:
+    return Object{{"type", "integer"}, {"minimum", 1}};
   case SettingKind::OptionalCount:
     return Object{{"type", Array{"integer", "null"}}, {"minimum", 0}};
   case SettingKind::Number:
@@ -78,6 +80,8 @@ std::string typeOf(const SettingDescription &setting) {
     return "`true`, `false`";
   case SettingKind::Count:
     return "whole number";
+  case SettingKind::PositiveCount:
+    return "1 or more";
   case SettingKind::OptionalCount:
     return "whole number, `null`";
   case SettingKind::Number:

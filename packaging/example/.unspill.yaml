@@ -1,0 +1,2 @@
+force: true
+work-group-size: 64
