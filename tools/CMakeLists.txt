@@ -1,1 +1,5 @@
 add_subdirectory(cli)
+add_subdirectory(device)
+add_subdirectory(launch)
+add_subdirectory(recorder)
+add_subdirectory(runner)

@@ -1,14 +1,14 @@
 find_package(CLI11 REQUIRED CONFIG)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
 add_library(unspill_cli STATIC ${sources})
 target_include_directories(unspill_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                        PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(unspill_cli SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_compile_definitions(unspill_cli PRIVATE UNSPILL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(unspill_cli PUBLIC unspill_library PRIVATE CLI11::CLI11)
+target_link_libraries(unspill_cli PUBLIC unspill_library PRIVATE CLI11::CLI11 unspill_device)
 target_precompile_headers(unspill_cli PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
   <llvm/Support/JSON.h> <llvm/Support/raw_ostream.h> <filesystem> <functional> <map> <set> <span>)
@@ -18,6 +18,7 @@ unspill_embed_files(SectionSchemas.inc ${PROJECT_SOURCE_DIR}/rules/sections/*.js
 
 add_executable(unspill Main.cpp)
 target_link_libraries(unspill PRIVATE unspill_cli)
+add_dependencies(unspill unspill-recorder unspill-runner)
 
 add_custom_target(refresh-reference
   COMMAND unspill generate schema -o ${PROJECT_SOURCE_DIR}/rules/unspill.schema.json

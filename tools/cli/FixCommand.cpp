@@ -1,6 +1,7 @@
 #include "Commands.h"
 #include "Reports.h"
 #include "WriteFiles.h"
+#include "device/VerifiedFix.h"
 
 #include <filesystem>
 
@@ -84,19 +85,21 @@ void writeToStdout(Batch &batch, const Options &options) {
                                          : batch.changes.front().front().after);
 }
 
-int fix(const Options &options) {
+int fix(Options &options, VerifiedFix &verified) {
   bool toStdout = options.readsStdin() && options.outputDir.empty();
   if (toStdout && options.format != Format::Text)
     throw std::runtime_error("'fix -' prints the source, so it has no --format; use 'check -'");
   llvm::raw_ostream &text = toStdout ? llvm::errs() : llvm::outs();
+  verified.holdBack(options);
   Batch batch(options, options.format == Format::Text && !options.quiet ? &text : nullptr);
+  verified.confirm(batch);
   if (toStdout)
     writeToStdout(batch, options);
   else if (options.outputDir.empty())
     writeInPlace(batch);
   else
     writeCopies(batch, options);
-  return finishBatch(batch, options, Fixes::Applied);
+  return std::max(finishBatch(batch, options, Fixes::Applied), verified.status());
 }
 
 } // namespace
@@ -119,9 +122,10 @@ Command fixCommand() {
                                  throw std::runtime_error("--output-dir needs a directory");
                                options->outputDir = path;
                              }});
-  command.run = [options](const Arguments &arguments) {
+  auto verified = std::make_shared<VerifiedFix>(command);
+  command.run = [options, verified](const Arguments &arguments) {
     options->take(arguments);
-    return fix(*options);
+    return fix(*options, *verified);
   };
   return command;
 }

@@ -16,6 +16,8 @@ struct Options {
 
   std::string rulesFile;
   std::string target;
+  /// Leave out what `unspill tune` has saved.
+  bool untuned = false;
   /// The settings given on the command line, in the form of the `overrides` of a rules file.
   std::vector<RulesValue> overrides;
 

@@ -11,6 +11,8 @@ std::shared_ptr<const Rules> RulesFinder::forFile(const std::string &path) {
     files->second = findRulesFiles(directory.empty() ? "." : directory);
     if (!options.rulesFile.empty())
       files->second.user = options.rulesFile;
+    if (options.untuned)
+      files->second.tuned.clear();
   }
   std::shared_ptr<const Rules> &rules = rulesOfFiles[files->second];
   if (!rules)

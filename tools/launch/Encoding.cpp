@@ -25,8 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, device, codes, launch, toler
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, kernel, scratchBytes, registers, localBytes,
                                    occupancy, scratchVariables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, seconds, noise)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, error, device, kernels, difference, largestError, wrote,
-                                   timings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, error, device, isGpu, kernels, difference, largestError,
+                                   wrote, timings)
 // NOLINTEND(bugprone-*)
 
 template <typename Message> std::string encode(const Message &message) {

@@ -61,6 +61,7 @@ struct Reply {
   /// Why the request failed, if it did.
   std::string error;
   std::string device;
+  bool isGpu = false;
   std::vector<Resources> kernels;
   /// The first result that differs by more than the tolerance, if one does.
   std::string difference;

@@ -109,7 +109,8 @@ cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id *devic
 cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                       const char *options, cl_uint headerCount, const cl_program *headers,
                       const char **headerNames, Notify notify, void *data) {
-  quietly([&] { tracker.addBuild(program, headerCount ? nullptr : program, options ? options : ""); });
+  quietly(
+      [&] { tracker.addBuild(program, headerCount ? nullptr : program, options ? options : ""); });
   return next.clCompileProgram(program, count, devices, options, headerCount, headers, headerNames,
                                notify, data);
 }
@@ -117,8 +118,8 @@ cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id *dev
 cl_program linkProgram(cl_context context, cl_uint count, const cl_device_id *devices,
                        const char *options, cl_uint inputCount, const cl_program *inputs,
                        Notify notify, void *data, cl_int *status) {
-  cl_program program =
-      next.clLinkProgram(context, count, devices, options, inputCount, inputs, notify, data, status);
+  cl_program program = next.clLinkProgram(context, count, devices, options, inputCount, inputs,
+                                          notify, data, status);
   if (program)
     quietly([&] {
       if (auto build = tracker.addBuild(program, inputCount == 1 ? *inputs : nullptr, std::nullopt))
@@ -201,7 +202,9 @@ cl_int enqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
   bool mayWait = false;
   if (global && dimensions >= 1 && dimensions <= 3 && (waitCount != 0) == (waitList != nullptr))
     quietly([&] {
-      auto span = [&](const std::size_t *sizes) { return std::span(sizes, sizes ? dimensions : 0); };
+      auto span = [&](const std::size_t *sizes) {
+        return std::span(sizes, sizes ? dimensions : 0);
+      };
       std::optional<Novelty> novelty =
           tracker.addLaunch(kernel, {span(global), span(local), span(offset)});
       if (!novelty)
@@ -210,7 +213,9 @@ cl_int enqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
       entry->build = std::move(novelty->build);
       if (!novelty->wantsSnapshot)
         return;
-      auto list = [&](const std::size_t *sizes) { return Sizes(sizes, sizes + span(sizes).size()); };
+      auto list = [&](const std::size_t *sizes) {
+        return Sizes(sizes, sizes + span(sizes).size());
+      };
       std::scoped_lock lock(gate);
       mayWait = unsetUserEvents == 0;
       entry->snapshot.emplace(Launch{novelty->kernel, list(global), list(local), list(offset)},

@@ -128,8 +128,8 @@ void Snapshot::enqueueRead(std::size_t index, cl_command_queue queue,
   }
   events.push_back(copied);
   cl_event read = nullptr;
-  require(
-      next.clEnqueueReadBuffer(queue, staging.get(), CL_FALSE, 0, memory.bytes, copy, 1, &copied, &read));
+  require(next.clEnqueueReadBuffer(queue, staging.get(), CL_FALSE, 0, memory.bytes, copy, 1,
+                                   &copied, &read));
   events.push_back(read);
 }
 

@@ -173,8 +173,9 @@ std::optional<Novelty> Tracker::addLaunch(cl_kernel handle, const Range &range) 
     return std::nullopt;
   Novelty novelty{history.build, snapshot, history.name, kernel.arguments};
   if (isNew)
-    novelty.build.observations.push_back({history.name, Sizes(range.local.begin(), range.local.end()),
-                                          localBytes, hasOffset, hasShortGroup});
+    novelty.build.observations.push_back({history.name,
+                                          Sizes(range.local.begin(), range.local.end()), localBytes,
+                                          hasOffset, hasShortGroup});
   return novelty;
 }
 

@@ -36,8 +36,9 @@ std::string spell(std::string_view bytes, std::size_t index, const ScalarType &t
   }
   double value = realAt(bytes, index, type);
   char text[32];
-  return {text, type.bytes == 8 ? std::to_chars(text, std::end(text), value).ptr
-                                : std::to_chars(text, std::end(text), static_cast<float>(value)).ptr};
+  return {text, type.bytes == 8
+                    ? std::to_chars(text, std::end(text), value).ptr
+                    : std::to_chars(text, std::end(text), static_cast<float>(value)).ptr};
 }
 
 // Cancellation leaves small values with the absolute error of their terms. The largest value would

@@ -53,7 +53,8 @@ cl::Device choose(const std::string &choice) {
       return devices[index];
     list += "\n  " + std::to_string(index) + ": " + name;
   }
-  throw std::runtime_error("no OpenCL device matches '" + choice + "'; these are installed:" + list);
+  throw std::runtime_error("no OpenCL device matches '" + choice +
+                           "'; these are installed:" + list);
 }
 
 std::string firstError(const std::string &log) {
@@ -120,7 +121,7 @@ std::vector<Resources> Device::resources(const Code &code) {
     resources.kernel = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
     resources.localBytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
     // A CPU has a stack, not scratch memory, and PoCL gives a constant for it.
-    if (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU)
+    if (isGpu())
       resources.scratchBytes = kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device);
     if (isNvidia)
       readNvidiaLog(log, resources);
@@ -129,16 +130,29 @@ std::vector<Resources> Device::resources(const Code &code) {
 }
 
 std::string describe(const cl::Error &error) {
-#define NAMED(code) {code, #code}
-  static const std::map<cl_int, std::string> names = {
-      NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE), NAMED(CL_OUT_OF_RESOURCES),
-      NAMED(CL_OUT_OF_HOST_MEMORY), NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
-      NAMED(CL_BUILD_PROGRAM_FAILURE), NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
-      NAMED(CL_INVALID_VALUE), NAMED(CL_INVALID_MEM_OBJECT), NAMED(CL_INVALID_BUILD_OPTIONS),
-      NAMED(CL_INVALID_KERNEL_NAME), NAMED(CL_INVALID_ARG_VALUE), NAMED(CL_INVALID_ARG_SIZE),
-      NAMED(CL_INVALID_KERNEL_ARGS), NAMED(CL_INVALID_WORK_GROUP_SIZE),
-      NAMED(CL_INVALID_WORK_ITEM_SIZE), NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-      NAMED(CL_INVALID_BUFFER_SIZE), NAMED(CL_INVALID_IMAGE_SIZE), NAMED(CL_INVALID_OPERATION)};
+#define NAMED(code)                                                                                \
+  {                                                                                                \
+    code, #code                                                                                    \
+  }
+  static const std::map<cl_int, std::string> names = {NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+                                                      NAMED(CL_OUT_OF_RESOURCES),
+                                                      NAMED(CL_OUT_OF_HOST_MEMORY),
+                                                      NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+                                                      NAMED(CL_BUILD_PROGRAM_FAILURE),
+                                                      NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+                                                      NAMED(CL_INVALID_VALUE),
+                                                      NAMED(CL_INVALID_MEM_OBJECT),
+                                                      NAMED(CL_INVALID_BUILD_OPTIONS),
+                                                      NAMED(CL_INVALID_KERNEL_NAME),
+                                                      NAMED(CL_INVALID_ARG_VALUE),
+                                                      NAMED(CL_INVALID_ARG_SIZE),
+                                                      NAMED(CL_INVALID_KERNEL_ARGS),
+                                                      NAMED(CL_INVALID_WORK_GROUP_SIZE),
+                                                      NAMED(CL_INVALID_WORK_ITEM_SIZE),
+                                                      NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+                                                      NAMED(CL_INVALID_BUFFER_SIZE),
+                                                      NAMED(CL_INVALID_IMAGE_SIZE),
+                                                      NAMED(CL_INVALID_OPERATION)};
 #undef NAMED
   auto name = names.find(error.err());
   return std::string(error.what()) + " returned " +

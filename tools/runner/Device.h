@@ -13,6 +13,7 @@ public:
   /// See Action::Open for `choice`.
   explicit Device(const std::string &choice);
 
+  bool isGpu() const { return device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU; }
   /// Builds each distinct code once.
   const cl::Program &build(const Code &code);
   std::vector<Resources> resources(const Code &code);

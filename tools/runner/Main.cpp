@@ -31,7 +31,8 @@ private:
   Reply perform(const Request &request) {
     switch (request.action) {
     case Action::Open:
-      return {.device = device.emplace(request.device).device.getInfo<CL_DEVICE_NAME>()};
+      return {.device = device.emplace(request.device).device.getInfo<CL_DEVICE_NAME>(),
+              .isGpu = device->isGpu()};
     case Action::Build:
       return {.kernels = device.value().resources(request.codes.at(0))};
     case Action::SetBaseline:

@@ -82,7 +82,8 @@ std::string_view channelTypeName(cl_channel_type type) {
 
 /// Drivers give a typedef's name, so the device is asked what storing 0.5 in one writes.
 std::string_view resolveTypedef(Device &device, Code code, const std::string &name) {
-  code.source += "\n__kernel void unspill_probe(__global " + name + " *p) { *p = (" + name + ")0.5f; }\n";
+  code.source +=
+      "\n__kernel void unspill_probe(__global " + name + " *p) { *p = (" + name + ")0.5f; }\n";
   try {
     std::string bytes(128, '\0');
     cl::Buffer buffer(device.context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
@@ -158,12 +159,14 @@ Stage::Object Stage::create(const Memory &memory, const std::string &contents) {
 cl::Kernel Stage::bind(const Code &code) {
   cl::Kernel kernel(device.build(code), launch.kernel.c_str());
   if (cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != launch.arguments.size())
-    throw std::runtime_error("it takes " + std::to_string(count) + " arguments and the launch has " +
+    throw std::runtime_error("it takes " + std::to_string(count) +
+                             " arguments and the launch has " +
                              std::to_string(launch.arguments.size()));
   for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
     const Argument &argument = launch.arguments[index];
     auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-    bool isObject = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    bool isObject =
+        space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     std::string label = "argument " + std::to_string(index) + " ('" +
                         kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index) + "')";
     // The driver would follow the value as a pointer.
@@ -196,12 +199,13 @@ double Stage::run(const cl::Kernel &kernel) {
   for (std::size_t index = 0; index < objects.size(); ++index) {
     const Memory &memory = launch.memories[index];
     const Object &object = objects[index];
-    cl_int status = memory.image.type
-                        ? clEnqueueCopyBufferToImage(device.queue(), object.inputs(), object.memory(), 0,
-                                                     cl::array<cl::size_type, 3>{}.data(),
-                                                     regionOf(memory).data(), 0, nullptr, nullptr)
-                        : clEnqueueCopyBuffer(device.queue(), object.inputs(), object.memory(), 0, 0,
-                                              memory.bytes, 0, nullptr, nullptr);
+    cl_int status =
+        memory.image.type
+            ? clEnqueueCopyBufferToImage(device.queue(), object.inputs(), object.memory(), 0,
+                                         cl::array<cl::size_type, 3>{}.data(),
+                                         regionOf(memory).data(), 0, nullptr, nullptr)
+            : clEnqueueCopyBuffer(device.queue(), object.inputs(), object.memory(), 0, 0,
+                                  memory.bytes, 0, nullptr, nullptr);
     if (status != CL_SUCCESS)
       throw cl::Error(status, "copying the inputs");
   }
@@ -218,12 +222,12 @@ std::string Stage::read(std::size_t index) {
   const Memory &memory = launch.memories[index];
   std::string bytes(memory.bytes, '\0');
   cl_mem object = objects[index].memory();
-  cl_int status =
-      memory.image.type
-          ? clEnqueueReadImage(device.queue(), object, CL_TRUE, cl::array<cl::size_type, 3>{}.data(),
-                               regionOf(memory).data(), 0, 0, bytes.data(), 0, nullptr, nullptr)
-          : clEnqueueReadBuffer(device.queue(), object, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
-                                nullptr, nullptr);
+  cl_int status = memory.image.type
+                      ? clEnqueueReadImage(
+                            device.queue(), object, CL_TRUE, cl::array<cl::size_type, 3>{}.data(),
+                            regionOf(memory).data(), 0, 0, bytes.data(), 0, nullptr, nullptr)
+                      : clEnqueueReadBuffer(device.queue(), object, CL_TRUE, 0, bytes.size(),
+                                            bytes.data(), 0, nullptr, nullptr);
   if (status != CL_SUCCESS)
     throw cl::Error(status, "reading the results");
   return bytes;
@@ -263,7 +267,8 @@ Reply Stage::compare(const Code &code, double tolerance) {
     if (const std::optional<Mismatch> &first = comparison.first) {
       reply.difference = std::string(type.name) + " " + std::to_string(first->index) + " of '" +
                          kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index) + "' (argument " +
-                         std::to_string(index) + ") is " + first->actual + ", not " + first->expected;
+                         std::to_string(index) + ") is " + first->actual + ", not " +
+                         first->expected;
       break;
     }
   }

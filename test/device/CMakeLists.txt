@@ -1,0 +1,8 @@
+find_package(OpenCL REQUIRED)
+add_executable(test-host host/Host.cpp)
+target_include_directories(test-host PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(test-host PRIVATE OpenCL::OpenCL)
+
+target_sources(test_device PRIVATE ${PROJECT_SOURCE_DIR}/tools/runner/Compare.cpp)
+target_link_libraries(test_device PRIVATE unspill_device)
+add_dependencies(test_device test-host unspill unspill-recorder unspill-runner)

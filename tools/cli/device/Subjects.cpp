@@ -1,0 +1,148 @@
+#include "device/Subjects.h"
+
+#include "ResultBytes.h"
+#include "Terminal.h"
+#include "device/RecordingFolder.h"
+#include "device/StatedLaunches.h"
+
+#include <cmath>
+#include <filesystem>
+
+namespace unspill::cli {
+namespace {
+
+using namespace device;
+
+Option numberOption(const std::string &name, const std::string &value, const std::string &help,
+                    double &number, double least) {
+  return {name, value, help, [=, &number](const std::string &text) {
+            number = optionValue(name, text).asDouble();
+            if (!(number >= least && number <= 1e6))
+              throw std::runtime_error(name + " cannot be " + text);
+          }};
+}
+
+std::vector<std::string> filesInOrder(const Build &build) {
+  std::vector<std::string> paths;
+  for (const Segment &segment : build.segments)
+    if (!segment.path.empty() && !llvm::StringRef(segment.path).contains("/.unspill/data/"))
+      paths.push_back(segment.path + ":" + std::to_string(segment.piece));
+  return paths;
+}
+
+/// The recording's programs come back as jobs, too.
+void addBuild(std::vector<Build> &builds, std::size_t recorded, Build build) {
+  bool isKnown = false;
+  for (Build &other : std::span(builds).first(recorded))
+    if (filesInOrder(other) == filesInOrder(build) &&
+        describeOptions(other) == describeOptions(build)) {
+      other.statedLaunches = build.statedLaunches;
+      isKnown = true;
+    }
+  if (!isKnown)
+    builds.push_back(std::move(build));
+}
+
+} // namespace
+
+void addTrialOptions(Command &command, TrialOptions &trial) {
+  llvm::append_values(
+      command.options,
+      Option{"--device", "NAME",
+             "The OpenCL device, by number or by a part of its name. Default: the first GPU, else "
+             "the first device.",
+             [&trial](const std::string &name) { trial.device = name; }},
+      numberOption("--tolerance", "ERROR",
+                   "The relative error that floating-point results may have; 0 demands equal "
+                   "values. Default: 1e-5 for float, 1e-12 for double, 2e-3 for half.",
+                   trial.tolerance, 0),
+      numberOption("--device-time-limit", "SECONDS",
+                   "Take a build or a launch for hung after this long. Default: " +
+                       std::to_string(std::lround(trial.timeoutSeconds)) + ".",
+                   trial.timeoutSeconds, 0.01),
+      Option{"--no-oclgrind", "", "Do not look for races and bad accesses on Oclgrind.",
+             [&trial](const std::string &) { trial.useOclgrind = false; }});
+}
+
+Subjects findSubjects(const Plan &plan, const Options &options) {
+  if (options.readsStdin())
+    throw std::runtime_error("running kernels takes files, not standard input");
+  std::map<std::string, std::set<std::string>> inputsOfRecording;
+  for (const SourceFile *input : plan.inputs)
+    if (std::string rules = findRulesFiles(input->path).recording;
+        !rules.empty() && input->problem.empty())
+      inputsOfRecording[std::filesystem::path(realPathOf(rules)).parent_path()].insert(
+          input->realPath);
+
+  Subjects subjects;
+  for (const auto &[folder, inputs] : inputsOfRecording) {
+    LoadedRecording loaded = loadRecording(folder, inputs);
+    llvm::append_range(subjects.builds, loaded.builds);
+    subjects.earlier.merge(loaded.earlier);
+  }
+  std::size_t recorded = subjects.builds.size();
+  for (const Job &job : plan.jobs) {
+    std::vector<Launch> launches;
+    for (const Piece &piece : job.program.pieces)
+      for (const Launch &launch : statedLaunches(*job.rules, piece.path))
+        if (!llvm::is_contained(launches, launch))
+          launches.push_back(launch);
+    for (const BuildOptions &buildOptions : job.program.builds) {
+      Build build = makeBuild(job.program, buildOptions);
+      build.statedLaunches = launches;
+      addBuild(subjects.builds, recorded, std::move(build));
+    }
+  }
+  return subjects;
+}
+
+Files filesAfter(const std::vector<ChangeSet> &changes) {
+  Files files;
+  for (const ChangeSet &set : changes)
+    for (const FileChange &change : set)
+      files[change.file->realPath] = change.after;
+  return files;
+}
+
+Versions versionsOf(const Subjects &subjects, const std::vector<ChangeSet> &changes) {
+  Versions versions{subjects.earlier, filesAfter(changes)};
+  for (const auto &[path, bytes] : versions.before)
+    versions.after.erase(path);
+  return versions;
+}
+
+std::vector<Files> rewrite(const std::vector<std::vector<Job>> &variants, const Plan &plan,
+                           Sources &sources, const WorkerLimits &limits) {
+  std::vector<const Job *> jobs;
+  for (const std::vector<Job> &variant : variants)
+    llvm::append_range(jobs, llvm::make_pointer_range(variant));
+  std::vector<Result> results(jobs.size());
+  runInWorkers(
+      jobs.size(), limits,
+      [&](std::size_t index) {
+        return packResult(optimize(jobs[index]->program, jobs[index]->settingsFor));
+      },
+      [&](std::size_t index, const TaskOutcome &outcome) {
+        if (outcome.fault.empty())
+          results[index] = unpackResult(outcome.output);
+      });
+  std::vector<Files> versions;
+  auto result = results.begin();
+  for (const std::vector<Job> &variant : variants) {
+    EditLedger ledger(sources, plan.inputs);
+    for (std::size_t i = 0; i < variant.size(); ++i)
+      ledger.admit(std::move(result++->findings));
+    versions.push_back(filesAfter(ledger.changes()));
+  }
+  return versions;
+}
+
+bool reportPlan(const Plan &plan) {
+  for (const Message &warning : plan.warnings)
+    printMessage(llvm::errs(), Severity::Warning, warning);
+  for (const Message &error : plan.errors)
+    printMessage(llvm::errs(), Severity::Error, error);
+  return plan.errors.empty();
+}
+
+} // namespace unspill::cli

@@ -1,0 +1,233 @@
+#include "Commands.h"
+#include "Terminal.h"
+#include "device/Subjects.h"
+#include "device/TunedRules.h"
+#include "device/Tuner.h"
+
+#include <llvm/ADT/SetOperations.h>
+
+namespace unspill::cli {
+namespace {
+
+using namespace device;
+using llvm::formatv;
+
+struct TuneOptions {
+  TrialOptions trial{.timeoutSeconds = 30};
+  unsigned secondsPerKernel = 20;
+  std::set<std::string> kernels;
+  bool saves = true;
+};
+
+/// A kernel that has a launch.
+struct Target {
+  std::string path;
+  std::string name;
+  std::vector<Build> builds;
+  std::vector<Job> jobs;
+  /// The helpers that it alone reaches, which are tuned with it, and those that others reach too.
+  std::set<std::string> own, shared;
+  Tuning tuning;
+};
+
+class Session {
+public:
+  Session(const Options &options, const TuneOptions &own)
+      : options(options), own(own), plan(planJobs(options, sources)), verifier(own.trial) {}
+
+  int run() {
+    bool isClean = reportPlan(plan);
+    findTargets();
+    for (Target &target : targets)
+      tune(target);
+    // Where the original won, its helpers stay as they are for their other callers too.
+    for (bool isSettled = false; !isSettled;) {
+      isSettled = true;
+      for (Target &target : targets)
+        if (const Candidate &winner = target.tuning.winner;
+            !winner.files.empty() && !target.shared.empty() &&
+            rewriter(target)({winner.variation}).front() != winner.files) {
+          tune(target);
+          isSettled = false;
+        }
+    }
+    std::set<std::string> saved;
+    for (const Target &target : targets)
+      if (!target.tuning.obstacle.empty())
+        isClean = false;
+      else if (own.saves)
+        saved.insert(save(target));
+    if (!saved.empty() && !options.quiet)
+      llvm::outs() << "saved in " << printable(llvm::join(saved, ", "))
+                   << "; 'unspill fix' applies the winners\n";
+    return isClean ? Success : Failure;
+  }
+
+private:
+  void findTargets() {
+    std::map<std::pair<std::string, std::string>, Target> found;
+    std::map<std::string, std::set<std::string>> callers;
+    for (const Build &build : findSubjects(plan, options).builds) {
+      if (build.recordedLaunches.empty() && build.statedLaunches.empty())
+        continue;
+      for (const KernelPair &kernel : verifier.pair(build, {}).kernels) {
+        for (const std::string &function : kernel.code.functions)
+          callers[function].insert(kernel.name);
+        if (kernel.launches.empty() || (!own.kernels.empty() && !own.kernels.contains(kernel.name)))
+          continue;
+        Target &target =
+            found.try_emplace({kernel.code.path, kernel.name}, kernel.code.path, kernel.name)
+                .first->second;
+        target.builds.push_back(build);
+        target.own.insert(kernel.code.functions.begin(), kernel.code.functions.end());
+      }
+    }
+    for (Target &target : llvm::make_second_range(found)) {
+      target.own.erase(target.name);
+      for (const std::string &function : target.own)
+        if (callers[function].size() > 1)
+          target.shared.insert(function);
+      llvm::set_subtract(target.own, target.shared);
+      auto defines = [&](const Piece &piece) {
+        return piece.editable && shortPath(piece.path) == target.path;
+      };
+      llvm::copy_if(plan.jobs, std::back_inserter(target.jobs),
+                    [&](const Job &job) { return llvm::any_of(job.program.pieces, defines); });
+      if (!target.jobs.empty())
+        targets.push_back(std::move(target));
+    }
+    for (const std::string &name : own.kernels)
+      if (std::ranges::find(targets, name, &Target::name) == targets.end())
+        throw std::runtime_error("no input has a kernel named '" + name + "' with a launch");
+    if (targets.empty() && plan.errors.empty())
+      throw std::runtime_error("no kernel has a launch; run 'unspill record' on the application, "
+                               "or add launches to the rules file");
+  }
+
+  /// Other kernels are left alone, which keeps the candidates quick to make and to build.
+  Rewriter rewriter(const Target &target) {
+    return [this, &target](const std::vector<Variation> &variations) {
+      std::vector<std::vector<Job>> variants;
+      for (const Variation &variation : variations)
+        for (Job &job : variants.emplace_back(target.jobs))
+          job.settingsFor = [&, inForce = job.settingsFor](std::string_view function) {
+            std::string name(function);
+            if (name == target.name || target.own.contains(name))
+              return vary(inForce(name), variation);
+            return vary(inForce(name), target.shared.contains(name) && !frozen.contains(name)
+                                           ? Variation()
+                                           : noRules);
+          };
+      return rewrite(variants, plan, sources, options.limits);
+    };
+  }
+
+  void tune(Target &target) {
+    const Job &job = target.jobs.front();
+    auto start = Clock::now();
+    target.tuning = device::tune(target.name, target.builds,
+                                 roundsFor(job.settingsFor(target.name), *job.rules),
+                                 rewriter(target), verifier, Seconds(own.secondsPerKernel));
+    if (!target.tuning.obstacle.empty())
+      return printMessage(
+          llvm::errs(), Severity::Error,
+          {{target.path}, "cannot tune '" + target.name + "': " + target.tuning.obstacle});
+    if (target.tuning.winner.files.empty() && !target.tuning.tried.empty())
+      frozen.insert(target.shared.begin(), target.shared.end());
+    print(target, Clock::now() - start);
+  }
+
+  void print(const Target &target, Seconds spent) {
+    const Tuning &tuning = target.tuning;
+    llvm::raw_ostream &out = llvm::outs();
+    printStyled(out, "1", printable(target.path + ": " + target.name + ": "));
+    if (tuning.tried.empty())
+      out << "no rule changes it\n";
+    else
+      out << formatv("{0} on {1} (original {2:f3} ms; {3} in {4:f1} s{5})\n",
+                     tuning.winner.files.empty() ? "the original wins"
+                                                 : formatv("{0:f2}x", tuning.winner.speedUp).str(),
+                     printable(verifier.runner().deviceName()), tuning.originalSeconds * 1e3,
+                     countOf(tuning.tried.size(), "candidate"), spent.count(),
+                     tuning.ranOutOfTime ? ", all that there was" : "");
+    for (const Candidate &candidate : tuning.tried) {
+      if (options.quiet)
+        break;
+      out << (candidate.files == tuning.winner.files ? "  * " : "    ");
+      if (candidate.problem.empty())
+        out << formatv("{0,7:f2}x  {1}\n", candidate.speedUp, describe(candidate.variation));
+      else
+        out << formatv(" dropped  {0}: {1}\n", describe(candidate.variation),
+                       printable(candidate.problem));
+    }
+    out.flush();
+  }
+
+  /// Saves what was given on the command line too, so that a plain `fix` makes the same code.
+  std::string save(const Target &target) {
+    const Job &job = target.jobs.front();
+    const Candidate &winner = target.tuning.winner;
+    TunedKernel kernel{.functions = {target.name}, .comment = verifier.runner().deviceName()};
+    for (const Job &other : target.jobs)
+      for (const Piece &piece : other.program.pieces)
+        if (piece.editable && shortPath(piece.path) != target.path &&
+            !llvm::is_contained(kernel.files, piece.path))
+          kernel.files.push_back(piece.path);
+    kernel.files.push_back(target.path);
+    llvm::append_range(kernel.functions, target.own);
+    if (!winner.files.empty()) {
+      RulesFiles files = findRulesFiles(job.path);
+      files.tuned.clear();
+      kernel.settings = difference(Rules::load(files).settings(job.path, target.name),
+                                   vary(job.settingsFor(target.name), winner.variation));
+      kernel.comment.insert(0, formatv("{0:f2}x on ", winner.speedUp).str());
+    } else if (!target.tuning.tried.empty()) {
+      llvm::append_range(kernel.functions, target.shared);
+      kernel.settings = noRules;
+      kernel.comment.insert(0, "no rewrite was faster on ");
+    }
+    return saveTuned(kernel);
+  }
+
+  const Options &options;
+  const TuneOptions &own;
+  Sources sources;
+  Plan plan;
+  Verifier verifier;
+  std::vector<Target> targets;
+  /// Shared helpers that no rule may touch.
+  std::set<std::string> frozen;
+};
+
+} // namespace
+
+Command tuneCommand() {
+  auto options = std::make_shared<Options>();
+  auto own = std::make_shared<TuneOptions>();
+  options->untuned = true;
+  Command command{.name = "tune",
+                  .operands = "PATH... [-- BUILD OPTIONS]",
+                  .summary = "Time the candidate rewrites on a device, and keep the fastest.",
+                  .examples = {"unspill tune kernels/",
+                               "unspill tune --kernel blur --work-group-size 16,16 filters.cl"}};
+  addBatchOptions(command, *options);
+  addTrialOptions(command, own->trial);
+  llvm::append_values(command.options,
+                      Option{"--kernel", "NAME", "Tune only this kernel. May be repeated.",
+                             [own](const std::string &name) { own->kernels.insert(name); }},
+                      Option{"--budget", "SECONDS",
+                             "Start no new candidate for a kernel after this long. Default: " +
+                                 std::to_string(own->secondsPerKernel) + ".",
+                             [own](const std::string &text) {
+                               own->secondsPerKernel = optionValue("--budget", text).asUnsigned();
+                             }},
+                      Option{"--dry-run", "", "Print the results and save nothing.",
+                             [own](const std::string &) { own->saves = false; }});
+  command.run = [options, own](const Arguments &arguments) {
+    options->take(arguments);
+    return Session(*options, *own).run();
+  };
+  return command;
+}
+
+} // namespace unspill::cli

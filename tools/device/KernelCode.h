@@ -1,0 +1,25 @@
+// Tells which kernels an edit has changed.
+#pragma once
+
+#include "launch/Protocol.h"
+
+#include <map>
+#include <set>
+
+namespace unspill::device {
+
+struct KernelCode {
+  /// The file that defines it, as the #line directives have it.
+  std::string path;
+  /// Equal for two versions of a kernel only if neither it nor anything that it uses differs.
+  std::string fingerprint;
+  /// The kernel and the functions that it reaches.
+  std::set<std::string> functions;
+};
+
+using KernelCodes = std::map<std::string, KernelCode>;
+
+/// The kernels that `code` defines, by name.
+KernelCodes kernelsOf(const Code &code);
+
+} // namespace unspill::device

@@ -1,0 +1,21 @@
+// A recording in the terms of a rules file.
+#pragma once
+
+#include "launch/Recording.h"
+
+namespace unspill::device {
+
+/// The text of .unspill/rules.yaml: the programs, and the group sizes as observations.
+/// `folder` holds the recording's data, and the current directory is its root.
+std::string recordedRules(const Recording &recording, const std::string &folder);
+
+/// The overrides by which the user would promise that the host always launches as it was seen to.
+/// Empty if there is nothing to promise.
+std::string suggestedRules(const Recording &recording);
+
+/// `text` as a YAML scalar.
+std::string yamlString(const std::string &text);
+/// A pattern that matches `path` alone. A relative one starts from the rules file's directory.
+std::string yamlGlob(const std::string &path);
+
+} // namespace unspill::device

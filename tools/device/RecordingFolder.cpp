@@ -1,0 +1,160 @@
+#include "device/RecordingFolder.h"
+
+#include "device/Matching.h"
+#include "device/Shim.h"
+#include "launch/Channel.h"
+#include "launch/Encoding.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace unspill::device {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A name from a recording never leads out of its folder.
+std::string dataFile(const std::string &folder, const std::string &name) {
+  return folder / fs::path(name).filename();
+}
+
+template <typename Item> void addNew(std::vector<Item> &items, const std::vector<Item> &more) {
+  for (const Item &item : more)
+    if (!llvm::is_contained(items, item))
+      items.push_back(item);
+}
+
+template <typename Paths> Matcher matcherFor(const Paths &paths) {
+  Matcher matcher;
+  for (const std::string &path : paths)
+    if (auto buffer = llvm::MemoryBuffer::getFile(path))
+      matcher.add(piecesOf(realPath(path), (*buffer)->getBuffer()));
+  return matcher;
+}
+
+Build withLaunches(std::vector<Segment> segments, const RecordedBuild &recorded,
+                   const std::string &folder, const std::string &root) {
+  Build build = makeBuild(std::move(segments), splitOptions(recorded.options),
+                          fs::path(root) / recorded.directory);
+  build.recordedLaunches = recorded.launches;
+  for (Launch &launch : build.recordedLaunches)
+    for (Memory &memory : launch.memories)
+      memory.source = dataFile(folder, memory.source);
+  return build;
+}
+
+Recording readRecording(const std::string &path) {
+  Recording recording;
+  try {
+    recording = fromJson(contentsIn({}, path));
+  } catch (const std::exception &) {
+    throw std::runtime_error("cannot read '" + shortPath(path) + "'; run 'unspill record' again");
+  }
+  if (recording.version != recordingVersion)
+    throw std::runtime_error("'" + shortPath(path) +
+                             "' is from another version; run 'unspill record' again");
+  return recording;
+}
+
+} // namespace
+
+Events readEvents(const std::string &folder) {
+  Events events;
+  std::string path = folder + "/" + eventsFile;
+  int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return events;
+  std::vector<std::string> messages;
+  while (std::optional<std::string> message = receive(file))
+    messages.push_back(std::move(*message));
+  close(file);
+  fs::remove(path);
+
+  std::map<std::tuple<std::string, std::string, std::string>, RecordedBuild> builds;
+  for (const std::string &message : messages) {
+    auto [kind, build] = decode<Event>(message);
+    events.layerWasLoaded = true;
+    events.programsWithoutSource += kind == EventKind::NoSource;
+    if (kind != EventKind::Built)
+      continue;
+    RecordedBuild &known =
+        builds.try_emplace({build.source, build.options, build.directory}, build).first->second;
+    addNew(known.observations, build.observations);
+    addNew(known.launches, build.launches);
+  }
+  llvm::append_range(events.builds, llvm::make_second_range(builds));
+  return events;
+}
+
+Recording makeRecording(std::vector<RecordedBuild> builds,
+                        const std::vector<std::string> &candidates, const std::string &folder) {
+  Matcher matcher = matcherFor(candidates);
+  std::set<std::string> files;
+  for (RecordedBuild &build : builds) {
+    build.directory = shortPath(build.directory.empty() ? "." : build.directory);
+    build.segments = matcher.match(contentsIn({}, dataFile(folder, build.source)));
+    for (Segment &segment : build.segments)
+      if (segment.path.empty())
+        segment.data = storeData(folder, segment.data + "\n", ".cl");
+      else
+        segment.path = shortPath(segment.path);
+    files.merge(restoreBuild(build, folder, ".").files);
+  }
+  Recording recording{.builds = std::move(builds)};
+  for (const std::string &path : files)
+    recording.files.push_back({shortPath(path), storeData(folder, contentsIn({}, path), ".txt")});
+  return recording;
+}
+
+Build restoreBuild(const RecordedBuild &recorded, const std::string &folder,
+                   const std::string &root) {
+  std::vector<Segment> segments = recorded.segments;
+  for (Segment &segment : segments)
+    if (segment.path.empty())
+      segment.data = contentsIn({}, dataFile(folder, segment.data));
+    else
+      segment.path = realPath(fs::path(root) / segment.path);
+  return withLaunches(std::move(segments), recorded, folder, root);
+}
+
+LoadedRecording loadRecording(const std::string &folder, const std::set<std::string> &inputs) {
+  Recording recording = readRecording(folder + "/recording.json");
+  std::string data = realPath(folder + "/data"), root = realPath(folder + "/..");
+  auto place = [&](const std::string &path) { return realPath(fs::path(root) / path); };
+
+  LoadedRecording loaded;
+  std::set<std::string> unmatched = inputs;
+  for (const RecordedBuild &recorded : recording.builds) {
+    if (!llvm::all_of(recorded.segments,
+                      [&](const Segment &segment) { return fs::exists(place(segment.path)); }))
+      continue;
+    Build build = restoreBuild(recorded, data, root);
+    if (llvm::none_of(build.files, [&](const std::string &path) { return inputs.contains(path); }))
+      continue;
+    for (const std::string &path : build.files)
+      unmatched.erase(path);
+    loaded.builds.push_back(std::move(build));
+  }
+  // A file may have been moved or copied since, or have been out of the recorder's sight.
+  if (!unmatched.empty()) {
+    Matcher matcher = matcherFor(unmatched);
+    for (const RecordedBuild &recorded : recording.builds) {
+      std::vector<Segment> segments =
+          matcher.match(contentsIn({}, dataFile(data, recorded.source)));
+      if (llvm::any_of(segments, [](const Segment &segment) { return !segment.path.empty(); }))
+        loaded.builds.push_back(withLaunches(std::move(segments), recorded, data, root));
+    }
+  }
+  for (const RecordedFile &file : recording.files)
+    if (std::string path = place(file.path); inputs.contains(path))
+      if (std::string bytes = contentsIn({}, dataFile(data, file.data));
+          bytes != contentsIn({}, path))
+        loaded.earlier[path] = bytes;
+  return loaded;
+}
+
+} // namespace unspill::device

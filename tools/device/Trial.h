@@ -1,0 +1,65 @@
+// An original and its rewrites on one launch.
+#pragma once
+
+#include "device/Oclgrind.h"
+#include "device/Runner.h"
+
+#include <optional>
+
+namespace unspill::device {
+
+struct TrialOptions {
+  std::string device;
+  /// Negative for each type's default.
+  double tolerance = -1;
+  /// For a build, or for a run of the original. A rewrite also gets a multiple of the original's.
+  double timeoutSeconds = 60;
+  bool useOclgrind = true;
+};
+
+/// From the best to the worst.
+enum class Status {
+  Passed,
+  /// Nothing is known about the rewrite.
+  NotRun,
+  /// The original disagrees with itself, so nothing can be known.
+  Unstable,
+  Failed,
+};
+
+struct Outcome {
+  Status status = Status::NotRun;
+  std::string text;
+};
+
+/// The runner holds one baseline, so a new trial on it ends the one before.
+class Trial {
+public:
+  /// Runs the original, twice.
+  Trial(Runner &runner, const TrialOptions &options, Code original, Launch launch);
+
+  /// Why no rewrite can pass, if none can.
+  const std::optional<Outcome> &obstacle() const { return unusable; }
+
+  /// Compares results on the device.
+  Outcome compare(const Code &rewrite);
+  /// Compares on the device, then looks on Oclgrind for faults that the original does not have.
+  Outcome verify(const Code &rewrite);
+  /// The codes must have passed `compare`. Returns nothing if one fails all the same.
+  std::optional<std::vector<Timing>> time(const std::vector<Code> &codes);
+
+private:
+  Reply run(const Code &code);
+  void testStability(unsigned runs);
+
+  Runner &runner;
+  TrialOptions options;
+  Code original;
+  Launch launch;
+  Seconds limit;
+  bool originalWrites = false;
+  std::optional<Outcome> unusable;
+  std::optional<Simulation> simulatedOriginal;
+};
+
+} // namespace unspill::device

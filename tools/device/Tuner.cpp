@@ -1,0 +1,204 @@
+#include "device/Tuner.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+#include <deque>
+
+namespace unspill::device {
+namespace {
+
+/// The winner is verified on all launches, but only the largest few are timed.
+constexpr std::size_t mostTimedLaunches = 3;
+/// A gain counts if it exceeds both.
+constexpr double leastGain = 0.02;
+constexpr double leastStandardErrors = 3;
+
+bool beats(const Timing &one, const Timing &other) {
+  return other.seconds - one.seconds >
+         std::max(leastGain * other.seconds,
+                  leastStandardErrors * std::hypot(one.noise, other.noise));
+}
+
+struct Entrant {
+  Candidate *candidate;
+  /// Over all the timed launches.
+  Timing total;
+  bool losesSomewhere = false;
+};
+
+class Search {
+public:
+  Search(const std::string &kernel, std::span<const Build> builds, Verifier &verifier,
+         Seconds budget)
+      : kernel(kernel), builds(builds), verifier(verifier),
+        deadline(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget)) {}
+
+  Tuning run(std::span<const Round> rounds, const Rewriter &rewriter) {
+    chooseLaunches();
+    if (tracks.empty())
+      return result;
+    result.obstacle.clear();
+    for (const Round &round : rounds) {
+      if (isLate())
+        break;
+      std::vector<Variation> variations = round(leader ? leader->variation : Variation());
+      std::vector<Candidate *> fresh;
+      for (auto [variation, files] : llvm::zip(variations, rewriter(variations)))
+        if (!files.empty() &&
+            std::ranges::find(candidates, files, &Candidate::files) == candidates.end())
+          fresh.push_back(&candidates.emplace_back(variation, files));
+      if (!fresh.empty())
+        race(fresh);
+    }
+    for (Candidate *winner : llvm::reverse(winners))
+      if (passes(*winner)) {
+        result.winner = *winner;
+        break;
+      }
+    result.tried.assign(candidates.begin(), candidates.end());
+    return result;
+  }
+
+private:
+  struct Track {
+    const Build *build;
+    Launch launch;
+  };
+
+  /// The first rewrite is tried however long it took to get there.
+  bool isLate() { return result.ranOutOfTime |= hasCompared && Clock::now() > deadline; }
+
+  void chooseLaunches() {
+    std::vector<Track> all;
+    for (const Build &build : builds)
+      for (const Launch &launch :
+           llvm::concat<const Launch>(build.statedLaunches, build.recordedLaunches))
+        if (launch.kernel == kernel)
+          all.push_back({&build, launch});
+    std::ranges::stable_sort(all, std::greater<>(),
+                             [](const Track &track) { return product(track.launch.global); });
+    for (const Track &track : all) {
+      auto isAlike = [&](const Track &other) {
+        return other.build == track.build &&
+               describeSizes(other.launch) == describeSizes(track.launch);
+      };
+      if (tracks.size() == mostTimedLaunches || llvm::any_of(tracks, isAlike))
+        continue;
+      if (const std::optional<Outcome> &obstacle = trialOn(tracks.emplace_back(track)).obstacle()) {
+        result.obstacle = obstacle->text;
+        tracks.pop_back();
+        current = nullptr;
+      }
+    }
+  }
+
+  Code codeOf(const Track &track, const Files &files) {
+    return verifier.assembler.assemble(*track.build, files);
+  }
+
+  Trial &trialOn(const Track &track) {
+    if (std::exchange(current, &track) != &track)
+      trial.emplace(verifier.runner(), verifier.options, codeOf(track, {}), track.launch);
+    return *trial;
+  }
+
+  /// Adds the times on `track`, and drops the entrants that fail on it.
+  void runTrack(const Track &track, std::vector<Entrant> &entrants, Timing &original) {
+    Trial &trial = trialOn(track);
+    std::vector<Code> codes = {codeOf(track, {})};
+    std::erase_if(entrants, [&](const Entrant &entrant) {
+      Candidate &candidate = *entrant.candidate;
+      Code code = codeOf(track, candidate.files);
+      if (&candidate != leader && &track == &tracks.front() && isLate())
+        candidate.problem = "there was no time left for it";
+      else if (Outcome outcome = trial.compare(code); outcome.status != Status::Passed)
+        candidate.problem = outcome.text;
+      else
+        codes.push_back(std::move(code));
+      hasCompared = true;
+      return !candidate.problem.empty();
+    });
+
+    auto add = [](Timing &total, const Timing &more) {
+      total = {total.seconds + more.seconds, std::hypot(total.noise, more.noise)};
+    };
+    std::optional<std::vector<Timing>> together = trial.time(codes);
+    if (auto times = together ? together : trial.time({codes[0]}))
+      add(original, times->front());
+    for (std::size_t index = 0; index < entrants.size(); ++index) {
+      // If one fails only now and then, each runs alone so that it costs only itself.
+      std::optional<std::vector<Timing>> times =
+          together ? std::vector{together->front(), (*together)[index + 1]}
+                   : trial.time({codes[0], codes[index + 1]});
+      if (!times) {
+        entrants[index].candidate->problem = "it failed while it was being timed";
+        continue;
+      }
+      add(entrants[index].total, times->back());
+      entrants[index].losesSomewhere |= beats(times->front(), times->back());
+    }
+    std::erase_if(entrants,
+                  [](const Entrant &entrant) { return !entrant.candidate->problem.empty(); });
+  }
+
+  /// Times from different rounds are never compared: the leader and the original run in each.
+  void race(const std::vector<Candidate *> &fresh) {
+    std::vector<Entrant> entrants;
+    if (leader)
+      entrants.push_back({leader});
+    for (Candidate *candidate : fresh)
+      entrants.push_back({candidate});
+    Timing original;
+    for (const Track &track : tracks)
+      runTrack(track, entrants, original);
+    result.originalSeconds = original.seconds;
+
+    const Entrant *best = nullptr;
+    for (const Entrant &entrant : entrants) {
+      entrant.candidate->speedUp = original.seconds / entrant.total.seconds;
+      if (!best ||
+          (best->losesSomewhere == entrant.losesSomewhere ? beats(entrant.total, best->total)
+                                                          : best->losesSomewhere))
+        best = &entrant;
+    }
+    // Even a slow leader is worth varying, but only one that beats the original can win.
+    leader = best ? best->candidate : nullptr;
+    std::erase(winners, leader);
+    if (best && !best->losesSomewhere && beats(best->total, original))
+      winners.push_back(leader);
+  }
+
+  bool passes(Candidate &candidate) {
+    current = nullptr;
+    for (const KernelVerdict &verdict : verifier.verify(builds, {.after = candidate.files}))
+      for (const auto &[launch, outcome] : verdict.outcomes)
+        if (outcome.status == Status::Failed ||
+            (verdict.name == kernel && outcome.status == Status::Unstable))
+          candidate.problem = outcome.text;
+    return candidate.problem.empty();
+  }
+
+  const std::string &kernel;
+  std::span<const Build> builds;
+  Verifier &verifier;
+  Clock::time_point deadline;
+  std::deque<Track> tracks;
+  const Track *current = nullptr;
+  std::optional<Trial> trial;
+  bool hasCompared = false;
+  std::deque<Candidate> candidates;
+  Candidate *leader = nullptr;
+  /// The leaders that beat the original, from the slowest on.
+  std::vector<Candidate *> winners;
+  Tuning result;
+};
+
+} // namespace
+
+Tuning tune(const std::string &kernel, std::span<const Build> builds, std::span<const Round> rounds,
+            const Rewriter &rewriter, Verifier &verifier, Seconds budget) {
+  return Search(kernel, builds, verifier, budget).run(rounds, rewriter);
+}
+
+} // namespace unspill::device
