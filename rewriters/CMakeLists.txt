@@ -10,5 +10,7 @@ target_precompile_headers(unspill_library PRIVATE
   <clang/AST/TypeLoc.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h>
   <clang/Lex/Preprocessor.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringSet.h> <llvm/Support/FormatVariadic.h> <functional> <map> <set>)
 
+unspill_embed_files(ClangHeaders.inc
+  ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c*.h)
 unspill_embed_files(Presets.inc ${PROJECT_SOURCE_DIR}/rules/*.yaml)
 target_include_directories(unspill_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -12,16 +12,22 @@ namespace {
 
 /// A function's transactions. Only a rule that matches its own output gets near this.
 constexpr unsigned MaxCommitsPerFunction = 500;
+/// As in Clang, since later errors mostly follow from the first.
+constexpr size_t MaxErrors = 20;
+
+bool isWithin(const Unit &unit, const Parse::Error &error, SourceRange tokens) {
+  const CharSourceRange range = unit.sources().getExpansionRange(tokens);
+  const SourceLocation at = unit.sources().getExpansionLoc(error.location);
+  return range.getBegin() <= at && at <= range.getEnd();
+}
 
 /// Whether the function, or one that it reaches, has a parse error.
 bool isBroken(const Unit &unit, const FunctionDecl &function,
               llvm::SmallPtrSetImpl<const FunctionDecl *> &seen) {
   if (!seen.insert(&function).second)
     return false;
-  const CharSourceRange range = unit.sources().getExpansionRange(function.getSourceRange());
   const auto isInside = [&](const Parse::Error &error) {
-    const SourceLocation at = unit.sources().getExpansionLoc(error.location);
-    return range.getBegin() <= at && at <= range.getEnd();
+    return isWithin(unit, error, function.getSourceRange());
   };
   return function.isInvalidDecl() || llvm::any_of(unit.errors(), isInside) ||
          findNode<Expr>(function.getBody(), [&](const Expr *expr) {
@@ -31,21 +37,24 @@ bool isBroken(const Unit &unit, const FunctionDecl &function,
          });
 }
 
-/// An error outside every function body may change what any of them means.
+/// An error outside every function may change what any of them means.
 bool hasFileScopeError(const Unit &unit) {
   return llvm::any_of(unit.errors(), [&](const Parse::Error &error) {
-    return !unit.isInText(error.location) ||
-           llvm::none_of(unit.functions(), [&](const FunctionDecl *function) {
-             return unit.extent(function->getSourceRange()).contains(unit.offset(error.location));
-           });
+    const auto holdsError = [&](const FunctionDecl *function) {
+      return function->doesThisDeclarationHaveABody() &&
+             isWithin(unit, error, function->getSourceRange());
+    };
+    return error.spoilsAll || (llvm::none_of(unit.functions(), holdsError) &&
+                               llvm::none_of(unit.parsed().headerFunctions, holdsError));
   });
 }
 
 class Optimizer {
 public:
   Optimizer(const Program &program, const SettingsFor &settingsFor)
-      : draft(program), settingsFor(settingsFor) {}
+      : program(program), draft(program), settingsFor(settingsFor) {}
 
+  bool parses() const { return draft.unit()->errors().empty(); }
   void optimizeBuild(size_t build);
   Result finish();
 
@@ -55,6 +64,7 @@ private:
   void addError(const Remark &error);
   std::vector<std::string> editableFunctions();
 
+  const Program &program;
   Draft draft;
   const SettingsFor &settingsFor;
   std::vector<Report> reports;
@@ -64,9 +74,11 @@ private:
 void Optimizer::addError(const Remark &error) {
   const Message message{draft.document().location(error.place), error.text};
   const auto isSame = [&](const Message &other) {
-    return other.text == message.text && other.location.offset == message.location.offset;
+    // A name that is missing is missing wherever it is used.
+    return other.text == message.text && (other.location.offset == message.location.offset ||
+                                          StringRef(other.text).contains("=VALUE"));
   };
-  if (llvm::none_of(result.errors, isSame))
+  if (result.errors.size() < MaxErrors && llvm::none_of(result.errors, isSame))
     result.errors.push_back(message);
 }
 
@@ -89,7 +101,9 @@ std::vector<std::string> Optimizer::editableFunctions() {
 }
 
 bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &refusals) {
-  const Settings settings = settingsFor(name);
+  Settings settings = settingsFor(name);
+  if (!settings.workGroupSize && program.workGroupSizes.contains(name))
+    settings.workGroupSize = program.workGroupSizes.at(name);
   for (unsigned commits = 0; commits < MaxCommitsPerFunction; ++commits) {
     const std::shared_ptr<const Unit> unit = draft.unit();
     const FunctionDecl *function = unit->function(name);
@@ -188,6 +202,11 @@ Result Optimizer::finish() {
 
 Result optimize(const Program &program, const SettingsFor &settingsFor) {
   Optimizer optimizer(program, settingsFor);
+  if (!optimizer.parses() && !program.inIncluder.empty()) {
+    Program included = program;
+    included.pieces = std::exchange(included.inIncluder, {});
+    return optimize(included, settingsFor);
+  }
   for (size_t build = 0; build < program.builds.size(); ++build)
     optimizer.optimizeBuild(build);
   return optimizer.finish();

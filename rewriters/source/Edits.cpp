@@ -333,7 +333,7 @@ bool Edits::isFree(StringRef name) {
     return false;
   IdentifierInfo &identifier = unit.ast().Idents.get(name);
   return !identifier.hadMacroDefinition() && identifier.getTokenID() == tok::identifier &&
-         unit.ast().getTranslationUnitDecl()->lookup(&identifier).empty();
+         !unit.isDeclared(name);
 }
 
 std::string Edits::freshName(StringRef wanted) {

@@ -25,17 +25,14 @@ ArrayRef<Item> itemsIn(const std::vector<Item> &items, Range range, Offset offse
 Macros::Macros(const Unit &unit)
     : unit(unit), main(unit.text().str(), unit.ast().getLangOpts(), /*keepWords=*/true) {}
 
-const Directives &Macros::directivesOf(FileID file) const {
-  if (file == unit.sources().getMainFileID())
-    return main;
-  std::shared_ptr<const Directives> &directives = included[file];
+const Directives &Macros::directivesOf(StringRef text, std::uint64_t hash) const {
+  std::shared_ptr<const Directives> &directives = byHash[hash];
   if (!directives) {
     // Many programs, and every step, include the same headers.
     static std::mutex mutex;
     static std::unordered_map<std::uint64_t, std::shared_ptr<const Directives>> byContent;
-    const StringRef text = unit.sources().getBufferData(file);
     const std::scoped_lock lock(mutex);
-    auto &shared = byContent[llvm::xxh3_64bits(text)];
+    auto &shared = byContent[hash];
     if (!shared)
       shared = std::make_shared<Directives>(text, unit.ast().getLangOpts(), /*keepWords=*/false);
     directives = shared;
@@ -43,39 +40,86 @@ const Directives &Macros::directivesOf(FileID file) const {
   return *directives;
 }
 
-void Macros::forEachDefinition(StringRef name,
-                               llvm::function_ref<void(FileID, const Directive &)> visit) const {
+const Directives &Macros::directivesOf(FileID file) const {
+  if (file == unit.sources().getMainFileID())
+    return main;
+  const Directives *&directives = byFile[file];
+  if (!directives) {
+    const StringRef text = unit.sources().getBufferData(file);
+    const auto &inclusions = unit.parsed().inclusions;
+    const auto known = llvm::find_if(
+        inclusions, [&](const Parse::Inclusion &other) { return other.text.data() == text.data(); });
+    directives =
+        &directivesOf(text, known == inclusions.end() ? llvm::xxh3_64bits(text) : known->hash);
+  }
+  return *directives;
+}
+
+Macros::Path Macros::pathTo(SourceLocation location) const {
   const SourceManager &sources = unit.sources();
-  if (included.empty())
-    for (const FileEntry *entry : unit.preprocessor().getIncludedFiles())
-      if (const FileID file = sources.translateFile(entry);
-          file.isValid() && file != sources.getMainFileID() &&
-          !sources.isInSystemHeader(sources.getLocForStartOfFile(file)))
-        directivesOf(file);
-  SmallVector<FileID> files{sources.getMainFileID()};
-  llvm::append_range(files, llvm::make_first_range(included));
-  for (const FileID file : files) {
-    const Directives &directives = directivesOf(file);
-    if (const auto found = directives.definitions.find(name); found != directives.definitions.end())
-      for (const unsigned index : found->second)
-        visit(file, directives.all[index]);
+  Path path;
+  for (auto [file, offset] = sources.getDecomposedExpansionLoc(location); file.isValid();
+       std::tie(file, offset) = sources.getDecomposedIncludedLoc(file)) {
+    const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+    if (!entry)
+      break;
+    const auto &prelude = unit.parsed().prelude;
+    if (const auto link = prelude.find(entry->getName()); link != prelude.end()) {
+      path.push_back({&main, link->second});
+      break;
+    }
+    path.push_back({&directivesOf(file), offset});
+  }
+  return path;
+}
+
+void Macros::forEachDefinition(
+    StringRef name, llvm::function_ref<void(const Path &, const Directive &)> visit) const {
+  const auto &inclusions = unit.parsed().inclusions;
+  const auto fileAt = [&](int index) {
+    return index == Parse::Inclusion::InText
+               ? &main
+               : &directivesOf(inclusions[index].text, inclusions[index].hash);
+  };
+  for (int index = Parse::Inclusion::InText; index < std::ssize(inclusions); ++index) {
+    const Directives *file = fileAt(index);
+    const auto found = file->definitions.find(name);
+    if (found == file->definitions.end())
+      continue;
+    Path path{{file, 0}};
+    for (int at = index; at >= 0 && inclusions[at].includer != Parse::Inclusion::InOptions;
+         at = inclusions[at].includer)
+      path.push_back({fileAt(inclusions[at].includer), inclusions[at].offset});
+    for (const unsigned definition : found->second) {
+      path.front().offset = file->all[definition].range.begin;
+      visit(path, file->all[definition]);
+    }
   }
 }
 
-bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {
-  const SourceManager &sources = unit.sources();
-  if (definition.isInvalid() || sources.isInSystemHeader(definition))
-    return false;
-  const auto [useFile, useOffset] = sources.getDecomposedExpansionLoc(use);
-  for (auto [file, offset] = sources.getDecomposedExpansionLoc(definition); file.isValid();
-       std::tie(file, offset) = sources.getDecomposedIncludedLoc(file)) {
-    const Range *branch = directivesOf(file).branchAround(offset);
-    if (file == useFile)
+bool Macros::isConditional(const Path &definition, SourceLocation use) const {
+  const auto [useFile, useOffset] = unit.sources().getDecomposedExpansionLoc(use);
+  const Directives *around = useFile.isValid() ? &directivesOf(useFile) : nullptr;
+  // What the build options include is as configurable as they are.
+  if (definition.empty() || definition.back().file != &main)
+    return true;
+  if (llvm::any_of(unit.parsed().varying, [&](Range piece) {
+        return piece.contains(unit.text().origin(definition.back().offset));
+      }))
+    return true;
+  for (const auto [file, offset] : definition) {
+    const Range *branch = file->branchAround(offset);
+    if (file == around)
       return branch && !branch->contains(useOffset);
     if (branch)
       return true;
   }
   return false;
+}
+
+bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {
+  return definition.isValid() && !unit.sources().isInSystemHeader(definition) &&
+         isConditional(pathTo(definition), use);
 }
 
 bool Macros::isConfigurable(const IdentifierInfo *macro, SourceLocation use) const {
@@ -96,8 +140,8 @@ bool Macros::isConfigurable(const IdentifierInfo *macro, SourceLocation use) con
     result |= at.isInvalid() || sources.isWrittenInCommandLineFile(at) ||
               sources.isWrittenInBuiltinFile(at);
   }
-  forEachDefinition(macro->getName(), [&](FileID in, const Directive &directive) {
-    result |= isConditional(sources.getComposedLoc(in, directive.range.begin), use);
+  forEachDefinition(macro->getName(), [&](const Path &path, const Directive &) {
+    result |= isConditional(path, use);
   });
   return cached->second = result;
 }
@@ -191,7 +235,7 @@ bool Macros::mayMention(StringRef word, bool hidden, SourceLocation use,
   if (!seen.insert((hidden ? "#" : "") + word.str()).second)
     return false;
   bool found = false;
-  forEachDefinition(word, [&](FileID, const Directive &directive) {
+  forEachDefinition(word, [&](const Path &, const Directive &directive) {
     const bool varies = hidden || isConfigurable(&unit.ast().Idents.get(word), use);
     found = found || (hidden && directive.pastes) ||
             llvm::any_of(directive.mentions, [&](const std::string &inner) {

@@ -15,7 +15,7 @@ public:
   /// Whether another build could give the macro another meaning at `use`: it comes from the build
   /// options, or is defined in a conditional that `use` is outside of.
   bool isConfigurable(const clang::IdentifierInfo *macro, clang::SourceLocation use) const;
-  /// Whether some build sees `use` but not `definition`.
+  /// Whether some build, or another program with the same piece, sees `use` but not `definition`.
   bool isConditional(clang::SourceLocation definition, clang::SourceLocation use) const;
 
   struct Expansion {
@@ -56,10 +56,21 @@ public:
   bool isMentionedByAMacro(llvm::StringRef name) const;
 
 private:
+  /// A place in the text or in an included file.
+  struct Position {
+    const Directives *file;
+    unsigned offset;
+  };
+  /// A place, and then each #include that leads to it.
+  using Path = llvm::SmallVector<Position, 4>;
+
   const Directives &directivesOf(clang::FileID file) const;
+  const Directives &directivesOf(llvm::StringRef text, std::uint64_t hash) const;
+  Path pathTo(clang::SourceLocation location) const;
+  bool isConditional(const Path &definition, clang::SourceLocation use) const;
   /// Visits every #define and #undef of `name` in the files that this build reads.
   void forEachDefinition(llvm::StringRef name,
-                         llvm::function_ref<void(clang::FileID, const Directive &)> visit) const;
+                         llvm::function_ref<void(const Path &, const Directive &)> visit) const;
   /// The words in `range` that the parser did not see: inactive ones, and names of macros.
   llvm::ArrayRef<Word> unseenWordsIn(Range range) const;
   bool mayMention(llvm::StringRef word, bool hidden, clang::SourceLocation use,
@@ -68,7 +79,8 @@ private:
   const Unit &unit;
   Directives main;
   mutable std::optional<std::vector<Word>> unseen;
-  mutable llvm::DenseMap<clang::FileID, std::shared_ptr<const Directives>> included;
+  mutable llvm::DenseMap<clang::FileID, const Directives *> byFile;
+  mutable std::unordered_map<std::uint64_t, std::shared_ptr<const Directives>> byHash;
   mutable llvm::DenseMap<std::pair<const void *, const void *>, bool> configurable;
 };
 

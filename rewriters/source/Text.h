@@ -48,6 +48,9 @@ public:
   Text &operator+=(const Text &other) { return append(other, {0, other.size()}); }
   friend Text operator+(Text left, const Text &right) { return std::move(left += right); }
 
+  /// Compares the origins too.
+  bool operator==(const Text &) const = default;
+
   /// The same text as a duplicate, whose original stays where it is.
   Text duplicate() const;
   /// The origin of a byte or, for a new one, of the nearest byte that has one.

@@ -50,16 +50,17 @@ private:
 
 void Trace::attach(Preprocessor &preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<CallRecorder>(*this, preprocessor));
-  preprocessor.setTokenWatcher([this, &sources = preprocessor.getSourceManager()](const Token &t) {
-    if (t.isAnnotation() || t.getLocation().isInvalid())
-      return;
-    const SourceLocation location = t.getLocation();
-    const auto [file, expansion] = sources.getDecomposedExpansionLoc(location);
-    if (file == sources.getMainFileID())
-      tokens.push_back(
-          {location, t.getKind(), expansion,
-           location.isFileID() ? expansion : sources.getFileOffset(sources.getFileLoc(location))});
-  });
+}
+
+void Trace::record(const Token &token, const SourceManager &sources) {
+  if (token.isAnnotation() || token.getLocation().isInvalid())
+    return;
+  const SourceLocation location = token.getLocation();
+  const auto [file, expansion] = sources.getDecomposedExpansionLoc(location);
+  if (file == sources.getMainFileID())
+    tokens.push_back(
+        {location, token.getKind(), expansion,
+         location.isFileID() ? expansion : sources.getFileOffset(sources.getFileLoc(location))});
 }
 
 llvm::SmallVector<const MacroCall *, 2> Trace::callsAround(Range range) const {

@@ -31,6 +31,8 @@ struct MacroCall {
 struct Trace {
   /// Must be called before the main file is lexed. The trace must not move afterwards.
   void attach(clang::Preprocessor &preprocessor);
+  /// Must be called for every token that reaches the parser.
+  void record(const clang::Token &token, const clang::SourceManager &sources);
 
   /// The call whose name starts at `offset`.
   const MacroCall *callAt(unsigned offset) const;

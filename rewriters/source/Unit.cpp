@@ -68,8 +68,8 @@ const Stmt *Unit::parent(const Stmt *node) const {
       addToIndex(decl);
   };
   llvm::for_each(functions(), addIfAround);
-  if (!index.parents.contains(node))
-    llvm::for_each(ast().getTranslationUnitDecl()->noload_decls(), addIfAround);
+  for (size_t i = 0; i < parse->headerFunctions.size() && !index.parents.contains(node); ++i)
+    addIfAround(parse->headerFunctions[i]);
   return index.parents.lookup(node);
 }
 

@@ -26,12 +26,38 @@ struct Parse {
   clang::Preprocessor *preprocessor = nullptr;
   /// The top-level declarations of the main text, in order.
   std::vector<const clang::Decl *> declarations;
+  /// The functions of included files. Grows as they are loaded from a precompiled header.
+  std::vector<const clang::FunctionDecl *> headerFunctions;
 
   struct Error {
     clang::SourceLocation location;
     std::string text;
+    /// Clang's number for it.
+    unsigned id = 0;
+    /// Whether it may have changed what follows it, even from within a function.
+    bool spoilsAll = false;
   };
   std::vector<Error> errors;
+
+  struct Inclusion {
+    static constexpr int InText = -1;
+    static constexpr int InOptions = -2;
+
+    std::string path;
+    /// The file that has the #include, as an index into `inclusions`, and its place there.
+    int includer = InText;
+    unsigned offset = 0;
+    llvm::StringRef text;
+    std::uint64_t hash = 0;
+  };
+  /// Without the built-in headers.
+  std::vector<Inclusion> inclusions;
+  /// The buffers in which the leading directives were precompiled, by name, each with the offset
+  /// in the text of the #include that it ends in.
+  llvm::StringMap<unsigned> prelude;
+  /// The origins of the pieces in whose place other programs have other text.
+  std::vector<Range> varying;
+  bool isShared = false;
 };
 
 class Unit {
@@ -46,6 +72,13 @@ public:
   const clang::SourceManager &sources() const { return ast().getSourceManager(); }
   llvm::ArrayRef<Parse::Error> errors() const { return parse->errors; }
   llvm::ArrayRef<const clang::Decl *> declarations() const { return parse->declarations; }
+  const Parse &parsed() const { return *parse; }
+  /// Whether the text is a header or a piece of several programs, so that code which this parse
+  /// does not see may call its functions and use its variables.
+  bool isShared() const { return parse->isShared; }
+  /// Whether something at file scope has this name. Looking it up in the translation unit would
+  /// miss what precompiled headers declare.
+  bool isDeclared(llvm::StringRef name) const { return ast().Idents.get(name).getFETokenInfo(); }
   const Macros &macros() const;
   const Style &style() const;
 

@@ -1,0 +1,30 @@
+// The options of one clBuildProgram call, sorted by what they mean to the parser.
+#pragma once
+
+#include "unspill/Program.h"
+
+namespace unspill {
+
+struct HostOptions {
+  explicit HostOptions(const BuildOptions &options);
+
+  struct Definition {
+    enum Kind { Define, Undefine, Include };
+    Kind kind;
+    /// "NAME", "NAME=VALUE" or a path.
+    std::string text;
+  };
+  std::vector<Definition> definitions;
+  std::vector<std::string> includeDirectories;
+  /// As in -cl-std=CL1.2, times 100; 0 if the host leaves it to the driver.
+  unsigned version = 0;
+  /// The other options that change what the source means, as Clang spells them.
+  std::vector<std::string> language;
+  /// What a driver would reject.
+  std::vector<std::string> errors;
+};
+
+/// Clang's options for `version`, with the errors off that drivers do not give.
+std::vector<std::string> dialectArguments(unsigned version);
+
+} // namespace unspill
