@@ -9,6 +9,8 @@
 
 namespace unspill {
 
+class Rules;
+
 struct Result {
   /// In source order.
   std::vector<Finding> findings;
@@ -21,6 +23,8 @@ struct Result {
 /// Applies the rules until none finds more to do. Reads included files and writes nothing.
 /// May be called from several threads at once.
 Result optimize(const Program &program, const SettingsFor &settingsFor);
+/// The same, where each function has the settings of the file that it is in.
+Result optimize(const Program &program, const Rules &rules);
 
 /// Returns `bytes`, the contents of the file `path`, with the findings' edits to it applied.
 std::string applyEdits(std::string_view bytes, std::string_view path,

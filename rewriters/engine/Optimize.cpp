@@ -2,6 +2,7 @@
 
 #include "Rule.h"
 #include "engine/Passes.h"
+#include "unspill/Rules.h"
 
 #include <algorithm>
 
@@ -12,8 +13,6 @@ namespace {
 
 /// A function's transactions. Only a rule that matches its own output gets near this.
 constexpr unsigned MaxCommitsPerFunction = 500;
-/// As in Clang, since later errors mostly follow from the first.
-constexpr size_t MaxErrors = 20;
 
 bool isWithin(const Unit &unit, const Parse::Error &error, SourceRange tokens) {
   const CharSourceRange range = unit.sources().getExpansionRange(tokens);
@@ -37,22 +36,22 @@ bool isBroken(const Unit &unit, const FunctionDecl &function,
          });
 }
 
-/// An error outside every function may change what any of them means.
-bool hasFileScopeError(const Unit &unit) {
-  return llvm::any_of(unit.errors(), [&](const Parse::Error &error) {
-    const auto holdsError = [&](const FunctionDecl *function) {
-      return function->doesThisDeclarationHaveABody() &&
-             isWithin(unit, error, function->getSourceRange());
-    };
-    return error.spoilsAll || (llvm::none_of(unit.functions(), holdsError) &&
-                               llvm::none_of(unit.parsed().headerFunctions, holdsError));
-  });
+/// The function that the error is confined to. Any other error may change what all of them mean.
+const FunctionDecl *functionWith(const Unit &unit, const Parse::Error &error) {
+  for (const FunctionDecl *function :
+       llvm::concat<const FunctionDecl *const>(unit.functions(), unit.parsed().headerFunctions))
+    if (!error.spoilsAll && function->doesThisDeclarationHaveABody() &&
+        isWithin(unit, error, function->getSourceRange()))
+      return function;
+  return nullptr;
 }
+
+using SettingsAt = std::function<Settings(const std::string &path, std::string_view function)>;
 
 class Optimizer {
 public:
-  Optimizer(const Program &program, const SettingsFor &settingsFor)
-      : program(program), draft(program), settingsFor(settingsFor) {}
+  Optimizer(const Program &program, const SettingsAt &settingsAt)
+      : program(program), draft(program), settingsAt(settingsAt) {}
 
   bool parses() const { return draft.unit()->errors().empty(); }
   void optimizeBuild(size_t build);
@@ -61,12 +60,14 @@ public:
 private:
   /// Returns whether anything was committed.
   bool optimizeFunction(const std::string &name, std::vector<Report> &refusals);
+  /// Returns whether the functions without an error can be worked on.
+  bool reportParseErrors();
   void addError(const Remark &error);
   std::vector<std::string> editableFunctions();
 
   const Program &program;
   Draft draft;
-  const SettingsFor &settingsFor;
+  const SettingsAt &settingsAt;
   std::vector<Report> reports;
   Result result;
 };
@@ -74,11 +75,9 @@ private:
 void Optimizer::addError(const Remark &error) {
   const Message message{draft.document().location(error.place), error.text};
   const auto isSame = [&](const Message &other) {
-    // A name that is missing is missing wherever it is used.
-    return other.text == message.text && (other.location.offset == message.location.offset ||
-                                          StringRef(other.text).contains("=VALUE"));
+    return other.text == message.text && other.location.offset == message.location.offset;
   };
-  if (result.errors.size() < MaxErrors && llvm::none_of(result.errors, isSame))
+  if (llvm::none_of(result.errors, isSame))
     result.errors.push_back(message);
 }
 
@@ -101,7 +100,10 @@ std::vector<std::string> Optimizer::editableFunctions() {
 }
 
 bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &refusals) {
-  Settings settings = settingsFor(name);
+  const FunctionDecl *first = draft.unit()->function(name);
+  if (!first)
+    return false;
+  Settings settings = settingsAt(draft.document().pathOf(draft.unit()->text().origin(draft.unit()->offset(first->getLocation()))), name);
   if (!settings.workGroupSize && program.workGroupSizes.contains(name))
     settings.workGroupSize = program.workGroupSizes.at(name);
   for (unsigned commits = 0; commits < MaxCommitsPerFunction; ++commits) {
@@ -130,11 +132,23 @@ bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &r
   return false;
 }
 
+bool Optimizer::reportParseErrors() {
+  const Unit &unit = *draft.unit();
+  const bool areConfined = llvm::all_of(
+      unit.errors(), [&](const Parse::Error &error) { return functionWith(unit, error); });
+  // The errors after the first in a function, or in a broken file, mostly follow from it.
+  llvm::SmallPtrSet<const FunctionDecl *, 8> functions;
+  llvm::StringSet<> texts;
+  for (const Parse::Error &error : unit.errors().take_front(areConfined ? unit.errors().size() : 1))
+    if (functions.insert(functionWith(unit, error)).second && texts.insert(error.text).second)
+      addError({unit.place(error.location),
+                error.hint.empty() ? error.text : error.text + "; " + error.hint});
+  return areConfined;
+}
+
 void Optimizer::optimizeBuild(size_t build) {
   draft.selectBuild(build);
-  for (const Parse::Error &error : draft.unit()->errors())
-    addError({draft.unit()->place(error.location), error.text});
-  if (hasFileScopeError(*draft.unit()))
+  if (!reportParseErrors())
     return;
   // A change to one function can open a way in another, so go on until a pass changes nothing.
   for (bool changed = true; changed;) {
@@ -198,18 +212,27 @@ Result Optimizer::finish() {
   return std::move(result);
 }
 
-} // namespace
-
-Result optimize(const Program &program, const SettingsFor &settingsFor) {
-  Optimizer optimizer(program, settingsFor);
+Result optimizeProgram(const Program &program, const SettingsAt &settingsAt) {
+  Optimizer optimizer(program, settingsAt);
   if (!optimizer.parses() && !program.inIncluder.empty()) {
     Program included = program;
     included.pieces = std::exchange(included.inIncluder, {});
-    return optimize(included, settingsFor);
+    return optimizeProgram(included, settingsAt);
   }
   for (size_t build = 0; build < program.builds.size(); ++build)
     optimizer.optimizeBuild(build);
   return optimizer.finish();
+}
+
+} // namespace
+
+Result optimize(const Program &program, const SettingsFor &settingsFor) {
+  return optimizeProgram(
+      program, [&](const std::string &, std::string_view name) { return settingsFor(name); });
+}
+
+Result optimize(const Program &program, const Rules &rules) {
+  return optimizeProgram(program, std::bind_front(&Rules::settings, std::cref(rules)));
 }
 
 std::string applyEdits(std::string_view bytes, std::string_view path,

@@ -13,6 +13,8 @@ using namespace clang;
 namespace unspill {
 namespace {
 
+constexpr size_t MaxHintedMacros = 8;
+
 /// The name that the error says is not declared, or nothing.
 StringRef undeclaredName(const Parse::Error &error) {
   if (error.id != diag::err_undeclared_var_use && error.id != diag::err_unknown_typename)
@@ -28,6 +30,16 @@ bool isVersion2Name(StringRef name) {
   return llvm::any_of(std::array{"work_group_", "atomic_", "memory_", "to_", "get_", "ctz",
                                  "generic", "__generic", "pipe", "queue_t", "ndrange_", "sub_group_"},
                       [&](StringRef start) { return name.starts_with(start); });
+}
+
+std::string vendorBuiltins() {
+  // The target has the AMD and Intel extensions, but not Arm's.
+  std::string before, after;
+  for (const char *kind : {"int8", "accumulate_int8", "accumulate_int16", "accumulate_saturate_int8"}) {
+    before += llvm::formatv("#define cl_arm_integer_dot_product_{0} 1\n", kind);
+    after += llvm::formatv("#undef cl_arm_integer_dot_product_{0}\n", kind);
+  }
+  return before + "#include <opencl-c.h>\n" + after;
 }
 
 std::string directivesFor(const HostOptions &host) {
@@ -107,7 +119,7 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
       *invocation, llvm::map_to_vector(arguments, [](const std::string &word) { return word.c_str(); }), ignored);
 
   Setup setup{invocation,
-              dialect.vendorBuiltins ? "#include <opencl-c.h>\n" : "#include <opencl-c-base.h>\n",
+              dialect.vendorBuiltins ? vendorBuiltins() : "#include <opencl-c-base.h>\n",
               directivesFor(host), llvm::join(arguments, " ")};
   setup.key = setup.definitions;
   HeaderSearchOptions &search = invocation->getHeaderSearchOpts();
@@ -122,16 +134,23 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
 
 void addHints(Parse &parse) {
   const SourceManager &sources = parse.ast->getSourceManager();
+  // Hosts that pass one macro mostly pass several.
+  llvm::SmallSetVector<StringRef, 8> macros;
+  for (const Parse::Error &error : parse.errors)
+    if (const StringRef name = undeclaredName(error); !name.empty() && name == name.upper())
+      macros.insert(name);
   for (Parse::Error &error : parse.errors) {
     std::string name = undeclaredName(error).str();
     if (error.id == diag::err_pp_hash_error && sources.isWrittenInMainFile(error.location))
       name = macroTestedAt(parse, sources.getFileOffset(error.location));
-    if (!name.empty())
-      error.text += llvm::formatv("; if the host defines {0}, add '-- -D{0}=VALUE' or list it "
-                                  "under 'programs' in .unspill.yaml",
-                                  name);
+    if (!name.empty()) {
+      error.hint = "if the host defines it, add '-- -D" + name + "=VALUE";
+      for (const StringRef other : macros.getArrayRef().take_front(MaxHintedMacros))
+        error.hint += other == name ? "" : " -D" + other.str() + "=VALUE";
+      error.hint += "' or list the options under 'programs' in .unspill.yaml";
+    }
     if (error.id == diag::err_pp_file_not_found)
-      error.text += "; add '-- -I DIRECTORY', or set 'drop-includes' under 'programs' in "
+      error.hint = "add '-- -I DIRECTORY', or set 'drop-includes' under 'programs' in "
                     ".unspill.yaml if the host removes this line";
   }
 }

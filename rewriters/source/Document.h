@@ -24,6 +24,7 @@ public:
   /// Whether the range lies within one editable piece.
   bool isEditable(Range range) const;
   Edit edit(const Change &change) const;
+  const std::string &pathOf(Origin origin) const { return program.pieces[pieceAt(origin)].path; }
   Location location(const Place &place) const;
 
 private:

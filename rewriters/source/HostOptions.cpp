@@ -84,7 +84,7 @@ std::vector<std::string> dialectArguments(unsigned version) {
   return {llvm::formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10),
           // Drivers define these, and Clang does not.
           "-D__OPENCL_VERSION__=" + std::to_string(std::max(version, DefaultVersion)),
-          "-D__IMAGE_SUPPORT__=1", "-w", "-Wno-parentheses", "-Wno-incompatible-pointer-types",
+          "-D__IMAGE_SUPPORT__=1", "-fgnu-keywords", "-w", "-Wno-parentheses", "-Wno-incompatible-pointer-types",
           "-Wno-incompatible-function-pointer-types", "-Wno-int-conversion", "-Wno-implicit-int",
           "-Wno-return-mismatch"};
 }

@@ -36,6 +36,8 @@ struct Parse {
     unsigned id = 0;
     /// Whether it may have changed what follows it, even from within a function.
     bool spoilsAll = false;
+    /// The build option that could be missing.
+    std::string hint;
   };
   std::vector<Error> errors;
 
