@@ -24,7 +24,10 @@ std::vector<CallSite> callsTo(const FunctionDecl &function) {
   std::vector<CallSite> calls;
   if (!function.isReferenced())
     return calls;
-  for (const Decl *decl : function.getTranslationUnitDecl()->decls()) {
+  // A precompiled header can call only what it declares, and is slow to load whole.
+  const TranslationUnitDecl *all = function.getTranslationUnitDecl();
+  for (const Decl *decl :
+       function.getFirstDecl()->isFromASTFile() ? all->decls() : all->noload_decls()) {
     const auto *caller = dyn_cast<FunctionDecl>(decl);
     if (!caller || !caller->doesThisDeclarationHaveABody())
       continue;
