@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""kernels.py SEED prints the kernel of that seed, with its settings, builds and launches."""
+import json
+import math
+import random
+import sys
+from dataclasses import dataclass, replace
+
+from declarations import table
+from expressions import INPUT_WORDS, MAX_N, Scope, Unit
+from parts import Part, fill
+from statements import block
+
+# unspill is told of the first build only. Every N and M is within the sizes of declarations.py.
+KNOWN_BUILD = "-DN=6 -DT=ushort"
+OTHER_BUILDS = ("-DN=2 -DT=uchar -DM=8 -DEXTRA", "-DN=11 -DT=uint -DM=3 -DEXTRA", "-DN=7 -DT=ulong -DM=4")
+GROUPS = ((1,), (2,), (3,), (4,), (4,), (5,), (8,), (2, 2), (3, 2), (1, 3), (2, 1, 2), (2, 2, 2))
+MAX_LANES = 40
+
+IDS = {
+    "item": ("get_global_id(0) - get_global_offset(0)", "get_global_size", "(get_global_id($) - get_global_offset($))"),
+    "group": ("get_group_id(0)", "get_num_groups", "get_group_id($)"),
+    "lane": ("get_local_id(0)", "get_local_size", "get_local_id($)")}
+
+
+@dataclass
+class Kernel:
+    settings: dict[str, object]
+    root: Part
+    indent: str
+    newline: str
+
+    def text(self) -> str:
+        lines, depth = [], 0
+        for line in map(str.strip, str(self.root).splitlines()):
+            depth -= line.startswith("}")
+            lines.append(line if line.startswith("#") else self.indent * depth + line)
+            depth += line.endswith("{")
+        return self.newline.join([f"// settings: {json.dumps(self.settings)}", *lines, ""])
+
+
+def choose_settings(scope: Scope, group: tuple[int, ...]) -> dict[str, object]:
+    settings: dict[str, object] = {"force": scope.chance(0.85)}
+    for probability, key, values in (
+            (0.35, "work-group-size", [list(group)]),
+            (0.3, "max-work-group-size", [64, 256]),
+            (0.1, "observed-work-group-size", [[4], [8]]),
+            (0.4, "form", ["scalars", "compact"]),
+            (0.35, "home", ["registers", "local", "local", "split"]),
+            (0.15, "zero-global-offset", [True]),
+            (0.2, "full-work-groups", [True]),
+            (0.3, "block-size", [1, 2, 3]),
+            (0.7, "tile-bytes", [16, 32, 64]),
+            (0.1, "local-bytes", [512, 2048]),
+            (0.15, "only", [["scalarize-array"], ["localize-array"], ["stage-table"],
+                            ["broadcast-uniform", "group-index"]])):
+        if scope.chance(probability):
+            settings[key] = scope.pick(*values)
+    return settings
+
+
+def launch(scope: Scope, group: tuple[int, ...], settings: dict[str, object]) -> str:
+    groups = [scope.pick(1, 2, 2) if math.prod(group) > 4 else scope.pick(2, 3)]
+    groups += [scope.pick(1, 1, 2) for _ in group[1:]]
+    sizes = [a * b for a, b in zip(group, groups)]
+    offset = [0 if "zero-global-offset" in settings else scope.pick(0, 0, 1, 6) for _ in group]
+    items, count = math.prod(sizes), scope.pick(0, 1, 5, 8, 9, 17, 19)
+    fields = " ".join(f"{key}={','.join(map(str, values))}"
+                      for key, values in (("global", sizes), ("local", group), ("offset", offset)))
+    return (f"// launch: run {fields} : uint[{items * 2}]=0 uint[{INPUT_WORDS}] uint[{INPUT_WORDS}] "
+            f"uint[{max(count, 1)}] uint[64] {scope.pick('@4', '@4', 'uint[64]')} uint[1]=0 "
+            f"int={scope.pick(0, 1, 3, MAX_N, MAX_N)} int={count} int={scope.random.randint(1, items)}\n")
+
+
+def identifiers(dimensions: int) -> Part:
+    lines = []
+    for name, (first, extent, template) in IDS.items():
+        at = [template.replace("$", str(d)) for d in range(3)]
+        linear = first if dimensions == 1 else f"({at[2]} * {extent}(1) + {at[1]}) * {extent}(0) + {at[0]}"
+        lines.append(f"const uint {name} = {linear};\n")
+    lines.append("const uint lanes = get_local_size(0) * get_local_size(1) * get_local_size(2);\n")
+    return Part(*(Part(line, simpler="") for line in lines))
+
+
+def generate(seed: int) -> Kernel:
+    unit = Unit(random.Random(seed))
+    scope = Scope(unit, in_kernel=True)
+    group = scope.pick(*GROUPS)
+    settings = choose_settings(scope, group)
+    second = group if "work-group-size" in settings else scope.pick(
+        *(other for other in (*GROUPS, (7,), (33,)) if len(other) == len(group)))
+    for _ in range(scope.pick(0, 0, 0, 1, 1, 2)):
+        part, array = table(scope, private=False)
+        unit.definitions.append(part)
+        unit.tables.append(array)
+
+    style = scope.pick("plain", "plain", "barriers", "barriers", "returns", "guard", "wrapped")
+    scope = replace(scope, may_wait=style == "barriers", may_return=style in ("returns", "guard"))
+    body = block(scope, scope.random.randint(1, 3), arrays=scope.pick(0, 1, 1, 1, 1, 2))
+    if style in ("guard", "wrapped") and len(group) == 1:
+        # In bounds only for groups that have a live work-item.
+        body = Part(Part(f"for (int p = 0; p < n; p++)\nh += in[{INPUT_WORDS - MAX_N} - live + "
+                         "get_group_id(0) * get_local_size(0) + p];\n", simpler=""), body)
+    body = Part(body, "out[item * 2] = h + x;\n")
+    if style == "guard":
+        body = Part("if (item >= live)\nreturn;\n", body)
+    if style == "wrapped":
+        body = fill("if (item < live) {\n$}\n", body)
+
+    restrict = scope.pick("", "restrict ")
+    code = Part(
+        *unit.definitions,
+        f"__kernel void run(__global uint *out, __global const uint *in, "
+        f"{scope.pick('__global const', '__global const', '__constant')} uint *u, "
+        f"__global const uint *{restrict}stream, __global uint *written, __global const uint *seen, "
+        "__global uint *total, int n, int count, int live)\n{\n",
+        Part(f"__local uint exchange[{MAX_LANES}];\n" * (style == "barriers"), simpler=""),
+        identifiers(len(group)), "uint h = 0, x = in[item];\n", body, "}\n")
+    words = set("".join(c if c.isalnum() else " " for c in str(code)).split())
+    other_build = f"// flags: {scope.pick(*OTHER_BUILDS)}\n" if words & {"N", "M", "T", "EXTRA"} else ""
+    root = Part(f"// flags: {KNOWN_BUILD}\n", Part(other_build, simpler=""),
+                *(Part(launch(scope, size, settings), simpler="") for size in (group, second)), code)
+    return Kernel(settings, root, scope.pick("    ", "    ", "  ", "\t"), scope.pick(*["\n"] * 9, "\r\n"))
+
+
+if __name__ == "__main__":
+    print(generate(int(sys.argv[1])).text(), end="")
