@@ -56,7 +56,7 @@ class Campaign:
         for error in reversed(report["errors"]):
             outcomes[Path(error["path"]).resolve()].failure = f"unspill {command}: {error['message']}"
         for finding in report["findings"]:
-            if finding["verdict"] == "fixable":
+            if finding["status"] != "refused":
                 fixable[Path(finding["path"]).resolve()].append(finding)
         return fixable
 
