@@ -1,0 +1,1 @@
+work-group-size: 128
