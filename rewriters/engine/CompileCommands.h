@@ -1,0 +1,32 @@
+// Build options from compile_commands.json and compile_flags.txt, as clang-tidy finds them.
+#pragma once
+
+#include "unspill/Program.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <memory>
+
+namespace clang::tooling {
+class CompilationDatabase;
+} // namespace clang::tooling
+
+namespace unspill {
+
+class CompileCommands {
+public:
+  /// One set of options for each command that compiles the file, from the nearest database in or
+  /// above its directory, or in a `build` directory there. Throws RulesError if that is broken.
+  std::vector<BuildOptions> buildsOf(const std::string &path);
+
+private:
+  using Database = std::shared_ptr<clang::tooling::CompilationDatabase>;
+  Database databaseFor(const std::string &directory);
+
+  std::map<std::string, Database> byDirectory;
+};
+
+/// The arguments of a compiler's command that clBuildProgram takes too.
+BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory);
+
+} // namespace unspill

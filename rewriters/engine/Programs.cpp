@@ -1,0 +1,420 @@
+// Decides which programs there are, and in which one each file is edited.
+//
+// A file that only one program holds is edited there. A file that several hold or include is
+// edited in a program of its own, in which whatever could differ between them counts as
+// configurable; to all of those it is context.
+#include "unspill/Programs.h"
+
+#include "engine/CompileCommands.h"
+#include "engine/ProgramEntries.h"
+#include "engine/Scan.h"
+#include "source/HostOptions.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <deque>
+#include <filesystem>
+
+namespace unspill {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Recipe;
+
+struct File {
+  /// The first name by which it was reached.
+  std::string path;
+  enum { Context, Candidate, Input } role = Context;
+  /// Its place among the inputs.
+  size_t order = 0;
+  bool isRead = false;
+  /// Empty if it cannot be read.
+  std::optional<std::vector<Piece>> pieces;
+  /// Whether another file includes it, and if so the first program that does, and how.
+  bool isIncluded = false;
+  const Recipe *firstProgram = nullptr;
+  File *includer = nullptr;
+  Range includeLine;
+};
+
+/// A file or one raw string of it, or text from the rules file.
+struct Part {
+  File *file = nullptr;
+  unsigned string = 0;
+  bool isGenerated = false;
+  std::string text;
+
+  bool operator==(const Part &) const = default;
+  bool overlaps(const Part &other) const {
+    return file && file == other.file && (string == other.string || !string || !other.string);
+  }
+};
+
+struct Recipe {
+  std::vector<Part> parts;
+  /// The first parts are a prefix, which is edited elsewhere.
+  size_t prefixSize = 0;
+  /// Its builds and other facts; no pieces.
+  Program program;
+  bool isDescribed = false;
+  bool prefixVaries = false;
+};
+
+Piece context(Piece piece, bool varies) {
+  piece.editable = false;
+  piece.varies |= varies;
+  return piece;
+}
+
+class Assembler {
+public:
+  Assembler(const Inputs &inputs, const Rules &rules);
+  Programs assemble() &&;
+
+private:
+  File &fileAt(const std::string &path);
+  const std::optional<std::vector<Piece>> &piecesIn(File &file);
+  Part partFor(const Source &source);
+  /// Adds the part's pieces, and a newline if they do not end in one.
+  void append(std::vector<Piece> &pieces, const Part &part, bool editable, bool varies);
+
+  void describe(Recipe &recipe, llvm::ArrayRef<const ProgramEntry *> described);
+  void add(Recipe recipe);
+  void addRecipesOf(File &file);
+  bool holdsKernels(File &file);
+  std::vector<std::pair<Range, File *>> includedBy(File &file, const Recipe &recipe);
+  void followIncludes(File &file, const Recipe &recipe);
+  std::vector<Piece> amidIncluder(File &header);
+  void emit(const Recipe &recipe);
+  void emitShared(const Recipe &recipe, size_t index, bool headVaries);
+  void emit(Program program);
+
+  const Inputs &inputs;
+  std::vector<ProgramEntry> entries;
+  CompileCommands commands;
+  std::map<std::string, File> files;
+  std::map<std::string, File *> byName;
+  std::vector<File *> ordered;
+  std::deque<Recipe> recipes;
+  /// The recipes that hold each file, other than in their prefix.
+  std::map<const File *, std::vector<Recipe *>> holders;
+  Programs result;
+};
+
+Assembler::Assembler(const Inputs &inputs, const Rules &rules)
+    : inputs(inputs), entries(readProgramEntries(rules)) {
+  for (const std::string &path : llvm::concat<const std::string>(inputs.files, inputs.candidates))
+    if (File &file = fileAt(path); file.role == File::Context) {
+      file.role = ordered.size() < inputs.files.size() ? File::Input : File::Candidate;
+      file.order = ordered.size();
+      ordered.push_back(&file);
+    }
+}
+
+File &Assembler::fileAt(const std::string &path) {
+  File *&file = byName[path];
+  if (!file) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    file = &files.try_emplace(error ? path : real.native(), path).first->second;
+  }
+  return *file;
+}
+
+std::optional<std::string> readFromDisk(const std::string &path) {
+  if (!llvm::sys::fs::is_regular_file(path))
+    return std::nullopt;
+  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
+}
+
+const std::optional<std::vector<Piece>> &Assembler::piecesIn(File &file) {
+  if (!std::exchange(file.isRead, true))
+    if (const auto bytes = inputs.read ? inputs.read(file.path) : readFromDisk(file.path))
+      file.pieces = piecesOf(file.path, *bytes);
+  return file.pieces;
+}
+
+Part Assembler::partFor(const Source &source) {
+  if (source.path.empty())
+    return {.isGenerated = true, .text = source.value->asString()};
+  File &file = fileAt(source.path);
+  if (!piecesIn(file))
+    source.value->fail("cannot read '" + source.path + "'");
+  const bool hasStrings = !file.pieces->empty() && !file.pieces->front().terminator.empty();
+  if (file.pieces->empty() || source.string > (hasStrings ? file.pieces->size() : 0))
+    source.value->fail(llvm::formatv("'{0}' has no raw string number {1}", source.path,
+                                     std::max(source.string, 1U)));
+  return {&file, source.string, source.isGenerated};
+}
+
+void Assembler::append(std::vector<Piece> &pieces, const Part &part, bool editable, bool varies) {
+  if (!pieces.empty() && !pieces.back().text.ends_with('\n'))
+    pieces.push_back(context({pieces.back().path, "\n"}, false));
+  if (!part.file)
+    return pieces.push_back(context({"<text>", part.text}, true));
+  llvm::ArrayRef<Piece> all = *part.file->pieces;
+  for (const Piece &piece : part.string ? all.slice(part.string - 1, 1) : all)
+    pieces.push_back(editable ? piece : context(piece, varies || part.isGenerated));
+}
+
+void Assembler::describe(Recipe &recipe, llvm::ArrayRef<const ProgramEntry *> described) {
+  Program &program = recipe.program;
+  BuildOptions common;
+  program.builds.clear();
+  for (const ProgramEntry *entry : described) {
+    llvm::append_range(common, entry->options);
+    llvm::append_range(program.builds, entry->builds);
+    program.dropsIncludes |= entry->dropsIncludes;
+    for (const auto &[kernel, size] : entry->workGroupSizes)
+      program.workGroupSizes[kernel] = size;
+  }
+  // The commands for a C++ file say nothing about the kernels in it.
+  const File *last = recipe.parts.back().file;
+  if (program.builds.empty() && common.empty() && inputs.options.empty() && last &&
+      (isKernelFile(last->path) || last->pieces->front().terminator.empty()))
+    program.builds = commands.buildsOf(last->path);
+  recipe.isDescribed = !described.empty() || !program.builds.empty();
+  if (program.builds.empty())
+    program.builds = {{}};
+  for (BuildOptions &build : program.builds) {
+    build.insert(build.begin(), common.begin(), common.end());
+    llvm::append_range(build, inputs.options);
+  }
+}
+
+void Assembler::add(Recipe recipe) {
+  for (Recipe *other : holders[recipe.parts.back().file]) {
+    Program &known = other->program;
+    if (other->parts != recipe.parts || known.dropsIncludes != recipe.program.dropsIncludes)
+      continue;
+    for (const BuildOptions &build : recipe.program.builds)
+      if (recipe.isDescribed && !llvm::is_contained(known.builds, build))
+        known.builds.push_back(build);
+    known.workGroupSizes.merge(recipe.program.workGroupSizes);
+    known.isShared |= recipe.program.isShared;
+    return;
+  }
+  Recipe &added = recipes.emplace_back(std::move(recipe));
+  for (const Part &part : llvm::drop_begin(added.parts, added.prefixSize))
+    holders[part.file].push_back(&added);
+}
+
+bool Assembler::holdsKernels(File &file) {
+  // Most C++ files of a repository have none, and are not worth keeping in memory.
+  if (const auto bytes = readFromDisk(file.path);
+      !bytes || !llvm::StringRef(*bytes).contains("R\"") || !piecesIn(file))
+    return false;
+  return llvm::any_of(*file.pieces, [](const Piece &piece) {
+    return !piece.terminator.empty() && declaresKernel(piece.text);
+  });
+}
+
+void Assembler::addRecipesOf(File &file) {
+  Recipe recipe;
+  std::vector<const ProgramEntry *> described;
+  unsigned timesPrefix = 0;
+  bool isNamed = false;
+  for (const ProgramEntry &entry : entries) {
+    const auto self = llvm::find_if(entry.prefix, [&](const Source &source) {
+      return !source.path.empty() && !source.isGenerated && &fileAt(source.path) == &file;
+    });
+    if (self == entry.prefix.end() && !entry.matches(file.path))
+      continue;
+    timesPrefix += self != entry.prefix.end();
+    isNamed |= entry.names(file.path);
+    described.push_back(&entry);
+    for (const Source &source : llvm::make_range(entry.prefix.begin(), self))
+      if (const Part part = partFor(source); !llvm::is_contained(recipe.parts, part))
+        recipe.parts.push_back(part);
+  }
+  const bool isListed = !holders[&file].empty();
+  if (file.role == File::Candidate && !timesPrefix && !isNamed && !file.isIncluded &&
+      !holdsKernels(file))
+    return;
+  if (!piecesIn(file))
+    return result.errors.push_back({{file.path}, "cannot read the file"});
+  recipe.prefixSize = recipe.parts.size();
+  recipe.prefixVaries = timesPrefix > 1;
+  recipe.program.isShared = timesPrefix > 0 || llvm::is_contained({".h", ".clh", ".inc"},
+                                                                  fs::path(file.path).extension());
+
+  // Each kernel string of a host is a program, unless the rules say how they go together.
+  std::vector<unsigned> strings;
+  for (const auto [index, piece] : llvm::enumerate(*file.pieces))
+    if (piece.terminator.empty() || isKernelFile(file.path))
+      strings = {0};
+    else if (declaresKernel(piece.text))
+      strings.push_back(index + 1);
+  if (strings.empty() && !isListed && file.role == File::Input)
+    result.errors.push_back({{file.path}, "no raw string literal in this file holds a kernel"});
+  for (const unsigned string : strings) {
+    Recipe own = recipe;
+    own.parts.push_back({&file, string});
+    const auto others = llvm::make_filter_range(holders[&file], [&](const Recipe *other) {
+      return llvm::any_of(other->parts, [&](const Part &p) { return p.overlaps(own.parts.back()); });
+    });
+    if (!others.empty() && !timesPrefix && !isNamed &&
+        llvm::none_of(others, [&](const Recipe *other) { return other->parts == own.parts; }))
+      continue;
+    describe(own, described);
+    add(std::move(own));
+  }
+}
+
+std::vector<std::pair<Range, File *>> Assembler::includedBy(File &file, const Recipe &recipe) {
+  std::vector<std::pair<Range, File *>> included;
+  if (!piecesIn(file) || file.pieces->size() != 1 || recipe.program.dropsIncludes)
+    return included;
+  std::vector<std::string> directories = HostOptions(recipe.program.builds[0]).includeDirectories;
+  directories.insert(directories.begin(), fs::path(file.path).parent_path());
+  const auto resolve = [&](const IncludeLine &line) -> File * {
+    for (const std::string &name : line.names)
+      for (const std::string &directory : directories)
+        if (const std::string path = fs::path(directory) / name;
+            llvm::sys::fs::is_regular_file(path))
+          return &fileAt(path);
+    return nullptr;
+  };
+  for (const IncludeLine &line : includeLinesOf(file.pieces->front().text))
+    if (File *header = resolve(line); header && header->role != File::Context && header != &file)
+      included.emplace_back(line.range, header);
+  return included;
+}
+
+void Assembler::followIncludes(File &file, const Recipe &recipe) {
+  for (const auto [line, header] : includedBy(file, recipe)) {
+    header->isIncluded = true;
+    const auto leadsHere = [&] {
+      const File *above = &file;
+      while (above && above != header)
+        above = above->includer;
+      return above != nullptr;
+    };
+    // A header is written out where a program first comes to it, so a whole program is best.
+    const auto isHeader = [](const Recipe &r) {
+      return r.program.isShared || (r.parts.back().file && r.parts.back().file->isIncluded);
+    };
+    if (leadsHere() ||
+        (header->includer && (!isHeader(*header->firstProgram) || isHeader(recipe))))
+      continue;
+    header->includer = &file;
+    header->includeLine = line;
+    header->firstProgram = &recipe;
+    followIncludes(*header, recipe);
+  }
+}
+
+std::vector<Piece> Assembler::amidIncluder(File &header) {
+  std::vector<Piece> pieces = *header.pieces;
+  const auto &parts = header.firstProgram->parts;
+  File *file = &header;
+  const auto partOf = [&] { return std::ranges::find(parts, file, &Part::file); };
+  for (; file->includer && partOf() == parts.end(); file = file->includer) {
+    const Piece whole = context(file->includer->pieces->front(), true);
+    Piece before = whole;
+    before.text.resize(file->includeLine.begin);
+    // The line that had the #include ends the header's last line.
+    Piece after = whole;
+    after.text.erase(0, file->includeLine.end);
+    after.offset += file->includeLine.end;
+    after.line += llvm::StringRef(whole.text).take_front(file->includeLine.end).count('\n');
+    pieces.insert(pieces.begin(), std::move(before));
+    pieces.push_back(std::move(after));
+  }
+  std::vector<Piece> all;
+  for (const Part &part : llvm::make_range(parts.begin(), partOf()))
+    append(all, part, /*editable=*/false, /*varies=*/true);
+  append(all, {.text = "\n"}, false, true);
+  llvm::move(pieces, std::back_inserter(all));
+  return all;
+}
+
+void Assembler::emit(Program program) {
+  if (llvm::any_of(program.pieces, std::mem_fn(&Piece::editable)))
+    result.programs.push_back(std::move(program));
+}
+
+void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) {
+  File &file = *recipe.parts[index].file;
+  if (file.isIncluded && !mayDefineFunction(file.pieces->front().text))
+    return;
+  Program program = recipe.program;
+  program.isShared = true;
+  // Another program may launch a kernel of this name differently.
+  if (holders[&file].size() > 1)
+    std::erase_if(program.workGroupSizes, [&](const auto &size) {
+      return llvm::any_of(holders[&file], [&](const Recipe *other) {
+        return !llvm::is_contained(other->program.workGroupSizes, size);
+      });
+    });
+  for (const auto [at, part] : llvm::enumerate(recipe.parts))
+    append(program.pieces, part, at == index, at > index || headVaries);
+  if (file.includer && recipe.parts.size() == 1) {
+    if (!recipe.isDescribed)
+      program.builds = file.firstProgram->program.builds;
+    program.inIncluder = amidIncluder(file);
+  }
+  emit(std::move(program));
+}
+
+void Assembler::emit(const Recipe &recipe) {
+  Program program = recipe.program;
+  for (const auto [index, part] : llvm::enumerate(recipe.parts)) {
+    bool editable = index >= recipe.prefixSize && part.file && !part.isGenerated &&
+                    part.file->role != File::Context;
+    if (editable) {
+      // Each way in which the part is reached: a recipe, and what comes before it there.
+      std::vector<std::pair<const Recipe *, llvm::ArrayRef<Part>>> uses;
+      for (const Recipe *other : holders[part.file])
+        for (const auto [at, otherPart] : llvm::enumerate(other->parts))
+          if (at >= other->prefixSize && otherPart.overlaps(part))
+            uses.emplace_back(other, llvm::ArrayRef(other->parts).take_front(at));
+      if (uses.size() > 1 || part.file->isIncluded || recipe.program.isShared) {
+        editable = false;
+        const auto differs = [&](const auto &use) { return use.second != uses[0].second; };
+        if (uses[0].first == &recipe && uses[0].second.size() == index)
+          emitShared(recipe, index, recipe.prefixVaries || part.file->isIncluded || llvm::any_of(uses, differs));
+      }
+    }
+    append(program.pieces, part, editable, /*varies=*/false);
+  }
+  emit(std::move(program));
+}
+
+Programs Assembler::assemble() && {
+  for (const ProgramEntry &entry : entries)
+    if (!entry.sources.empty()) {
+      Recipe recipe;
+      for (const Source &source : entry.sources)
+        recipe.parts.push_back(partFor(source));
+      describe(recipe, &entry);
+      add(std::move(recipe));
+    }
+  for (File *file : ordered)
+    if (file->role == File::Input)
+      addRecipesOf(*file);
+  if (ordered.size() > 1)
+    for (const Recipe &recipe : recipes)
+      for (const Part &part : llvm::drop_begin(recipe.parts, recipe.prefixSize))
+        if (part.file)
+          followIncludes(*part.file, recipe);
+  for (File *file : ordered)
+    if (file->role == File::Candidate)
+      addRecipesOf(*file);
+
+  for (const Recipe &recipe : recipes)
+    emit(recipe);
+  std::ranges::stable_sort(result.programs, {},
+                           [&](const Program &program) { return fileAt(pathOf(program)).order; });
+  return std::move(result);
+}
+
+} // namespace
+
+Programs programsOf(const Inputs &inputs, const Rules &rules) {
+  return Assembler(inputs, rules).assemble();
+}
+
+} // namespace unspill

@@ -1,0 +1,83 @@
+#include "engine/Scan.h"
+
+#include "source/Directives.h"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/Path.h>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+LangOptions language() {
+  LangOptions options;
+  options.C99 = options.LineComment = true;
+  return options;
+}
+
+/// Whether `test` accepts some token and the one after it.
+bool hasPair(const std::string &text, llvm::function_ref<bool(const Token &, const Token &)> test) {
+  const LangOptions options = language();
+  Lexer lexer(SourceLocation(), options, text.data(), text.data(), text.data() + text.size());
+  Token first;
+  Token second;
+  for (lexer.LexFromRawLexer(first); first.isNot(tok::eof); first = second) {
+    lexer.LexFromRawLexer(second);
+    if (test(first, second))
+      return true;
+  }
+  return false;
+}
+
+bool isWord(const Token &token, std::initializer_list<StringRef> words) {
+  return token.is(tok::raw_identifier) && llvm::is_contained(words, token.getRawIdentifier());
+}
+
+std::vector<std::string> fileNamesIn(StringRef line) {
+  if (const size_t open = line.find_first_of("\"<"); open != StringRef::npos)
+    return {line.slice(open + 1, line.find_first_of("\">", open + 1)).str()};
+  SmallVector<StringRef> words;
+  llvm::SplitString(line, words, " \t(),");
+  for (const StringRef word : llvm::reverse(words))
+    if (llvm::sys::path::has_extension(word))
+      return {word.str(), llvm::sys::path::filename(word).str()};
+  return {};
+}
+
+} // namespace
+
+std::vector<IncludeLine> includeLinesOf(const std::string &text) {
+  std::vector<IncludeLine> lines;
+  if (!StringRef(text).contains("include"))
+    return lines;
+  const Directives directives(text, language(), /*keepWords=*/false);
+  const auto namesIn = [&](const Directive &directive) {
+    return fileNamesIn(StringRef(text).slice(directive.range.begin, directive.range.end));
+  };
+  for (const Directive &directive : directives.all) {
+    if (directive.kind != Directive::Include)
+      continue;
+    IncludeLine &line = lines.emplace_back(directive.range, namesIn(directive));
+    if (line.names.empty())
+      for (const unsigned definition : directives.definitions.lookup(directive.name))
+        llvm::append_range(line.names, namesIn(directives.all[definition]));
+  }
+  return lines;
+}
+
+bool mayDefineFunction(const std::string &text) {
+  return hasPair(text, [](const Token &first, const Token &second) {
+    return first.is(tok::r_paren) && second.is(tok::l_brace);
+  });
+}
+
+bool declaresKernel(const std::string &text) {
+  // Metal spells its kernels the same way.
+  return !StringRef(text).contains("[[") &&
+         hasPair(text, [](const Token &first, const Token &second) {
+           return isWord(first, {"kernel", "__kernel"}) && isWord(second, {"void", "__attribute__"});
+         });
+}
+
+} // namespace unspill

@@ -1,0 +1,23 @@
+// What can be told about a text from its raw tokens, without knowing how it is built.
+#pragma once
+
+#include "source/Text.h"
+
+namespace unspill {
+
+struct IncludeLine {
+  Range range;
+  /// The names that it could stand for, the likeliest first.
+  std::vector<std::string> names;
+};
+
+/// In active and inactive branches alike. Where a macro gives the name, guesses it from the
+/// macro's arguments or its definition in the same text.
+std::vector<IncludeLine> includeLinesOf(const std::string &text);
+
+/// Whether a brace follows a parenthesis somewhere.
+bool mayDefineFunction(const std::string &text);
+/// Whether it has `kernel void`, with either spelling and any attributes in between.
+bool declaresKernel(const std::string &text);
+
+} // namespace unspill
