@@ -41,7 +41,7 @@ struct Program {
   /// For a header: its text amid that of an includer. Used if `pieces` do not parse alone.
   std::vector<Piece> inIncluder;
   /// The launch size of each kernel for which the settings state none.
-  std::map<std::string, std::array<unsigned, 3>, std::less<>> workGroupSizes;
+  std::map<std::string, std::array<unsigned, 3>> workGroupSizes;
 };
 
 /// Splits the string that a host passes to clBuildProgram. Quotes and backslashes work as in a

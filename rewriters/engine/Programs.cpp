@@ -346,7 +346,7 @@ void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) 
   if (holders[&file].size() > 1)
     std::erase_if(program.workGroupSizes, [&](const auto &size) {
       return llvm::any_of(holders[&file], [&](const Recipe *other) {
-        return !llvm::is_contained(other->program.workGroupSizes, size);
+        return std::ranges::count(other->program.workGroupSizes, size) == 0;
       });
     });
   for (const auto [at, part] : llvm::enumerate(recipe.parts))

@@ -40,7 +40,7 @@ Batch::Batch(const Options &options, llvm::raw_ostream *text)
   runInWorkers(
       plan.jobs.size(), options.limits,
       [&](std::size_t index) {
-        return packResult(optimize(plan.jobs[index].program, plan.jobs[index].settingsFor));
+        return packResult(optimize(plan.jobs[index].program, *plan.jobs[index].rules));
       },
       [&](std::size_t index, TaskOutcome outcome) {
         waiting.emplace(index, std::move(outcome));

@@ -1,6 +1,7 @@
 #include "Jobs.h"
 
 #include "RulesFinder.h"
+#include "unspill/Programs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -11,22 +12,6 @@ namespace unspill::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isKernelFile(const fs::path &path) {
-  return llvm::is_contained({".cl", ".clh", ".opencl"}, path.extension());
-}
-
-std::vector<Job> programsOf(const std::vector<const SourceFile *> &files,
-                            const std::shared_ptr<const Rules> &rules,
-                            const BuildOptions &buildOptions) {
-  std::vector<Job> jobs;
-  for (const SourceFile *file : files)
-    jobs.push_back({file->path,
-                    {.pieces = {{file->path, file->bytes}}, .builds = {buildOptions}},
-                    rules->settingsFor(file->path),
-                    rules});
-  return jobs;
-}
 
 class Planner {
 public:
@@ -39,22 +24,43 @@ public:
     else
       for (const std::string &path : options.paths)
         addPath(path);
-    for (const auto &[rules, files] : groups)
+    for (auto &[rules, inputs] : groups)
       try {
-        for (Job &job : programsOf(files, rules, options.buildOptions))
-          result.jobs.push_back(std::move(job));
+        addJobs(rules, std::move(inputs));
       } catch (const RulesError &error) {
         addError(error);
       }
+    for (const std::string &directory : barrenDirectories)
+      if (llvm::none_of(result.inputs, [&](const SourceFile *file) {
+            return matchesGlob("*", directory, file->path);
+          }))
+        result.warnings.push_back({{directory}, "no OpenCL sources in this directory"});
     return std::move(result);
   }
 
 private:
+  void addJobs(const std::shared_ptr<const Rules> &rules, Inputs inputs) {
+    inputs.options = options.buildOptions;
+    inputs.read = [&](const std::string &path) {
+      const SourceFile &file = sources.get(path);
+      return file.problem.empty() ? std::optional(file.bytes) : std::nullopt;
+    };
+    Programs found = programsOf(inputs, *rules);
+    llvm::append_range(result.errors, found.errors);
+    for (Program &program : found.programs) {
+      for (const Piece &piece : program.pieces)
+        if (piece.editable && seen.insert(&sources.get(piece.path)).second)
+          result.inputs.push_back(&sources.get(piece.path));
+      const std::string path = pathOf(program);
+      result.jobs.push_back({path, std::move(program), rules->settingsFor(path), rules});
+    }
+  }
+
   void addPath(const std::string &path) {
     if (std::error_code unreadable; !fs::is_directory(path, unreadable))
       return addFile(path, /*named=*/true);
     if (!addDirectory(path))
-      result.warnings.push_back({{path}, "no OpenCL sources in this directory"});
+      barrenDirectories.push_back(path);
   }
 
   /// Returns whether there was a source file in it, or something that could not be read.
@@ -77,6 +83,9 @@ private:
       } else if (isKernelFile(path)) {
         addFile(path, /*named=*/false);
         found = true;
+      } else if (mayHoldKernels(path) && !excludedByOption(path)) {
+        if (const auto rules = rulesFor(path); rules && !rules->excludes(path))
+          groupOf(rules).candidates.push_back(path);
       }
     }
     return found;
@@ -119,7 +128,7 @@ private:
     else if (file.bytes.empty())
       (named ? result.errors : result.warnings).push_back({{path}, "the file is empty"});
     else if (rules)
-      groupOf(rules).push_back(&file);
+      groupOf(rules).files.push_back(file.path);
   }
 
   std::shared_ptr<const Rules> rulesFor(const std::string &path) {
@@ -136,12 +145,12 @@ private:
       result.errors.push_back(error.message);
   }
 
-  std::vector<const SourceFile *> &groupOf(const std::shared_ptr<const Rules> &rules) {
+  Inputs &groupOf(const std::shared_ptr<const Rules> &rules) {
     auto group = std::ranges::find(groups, rules, &Group::first);
     return (group == groups.end() ? groups.emplace_back(Group{rules, {}}) : *group).second;
   }
 
-  using Group = std::pair<std::shared_ptr<const Rules>, std::vector<const SourceFile *>>;
+  using Group = std::pair<std::shared_ptr<const Rules>, Inputs>;
 
   const Options &options;
   Sources &sources;
@@ -150,6 +159,8 @@ private:
   std::vector<Group> groups;
   std::set<const SourceFile *> seen;
   std::set<std::string> reported;
+  /// Directories that hold kernels only if a C++ file there does.
+  std::vector<std::string> barrenDirectories;
 };
 
 } // namespace
