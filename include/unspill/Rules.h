@@ -63,6 +63,7 @@ private:
   void insert(std::size_t position, const RulesValue &document);
 
   Layers layers;
+  std::shared_ptr<const std::vector<CustomRule>> customRules;
   std::size_t presetLayers = 0;
   std::string file;
   std::string presetName;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,10 +21,14 @@ using PositiveCount = unsigned;
 using OptionalCount = std::optional<unsigned>;
 using RuleNames = std::vector<std::string>;
 
+struct CustomRule;
+
 struct Settings {
 #define UNSPILL_SETTING(Type, member, key, meaning) Type member{};
 #include "unspill/Settings.def"
 #undef UNSPILL_SETTING
+  /// From the `custom-rules` sections; null if there are none.
+  std::shared_ptr<const std::vector<CustomRule>> customRules;
 };
 
 /// Gives the settings for a kernel or helper by its name.

@@ -10,8 +10,27 @@
 using namespace clang::tooling;
 
 namespace unspill {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// The arguments of a compiler's command that clBuildProgram takes too.
+BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
+  const auto flags = {"-D", "-U", "-I", "-isystem", "-iquote", "-include"};
+  BuildOptions options;
+  for (size_t i = 0; i < command.size(); ++i) {
+    const llvm::StringRef word = command[i];
+    if (llvm::is_contained(flags, word) && i + 1 < command.size())
+      options.insert(options.end(), {word.str(), command[++i]});
+    else if (word.starts_with("-cl-") || word.starts_with_insensitive("-std=cl") ||
+             (!word.starts_with("-include-") &&
+              llvm::any_of(flags, [&](const char *flag) { return word.starts_with(flag); })))
+      options.push_back(word.str());
+  }
+  return withPathsFrom(directory, std::move(options));
+}
+
+} // namespace
 
 CompileCommands::Database CompileCommands::databaseFor(const std::string &directory) {
   if (const auto known = byDirectory.find(directory); known != byDirectory.end())
@@ -44,21 +63,6 @@ std::vector<BuildOptions> CompileCommands::buildsOf(const std::string &path) {
     for (const CompileCommand &command : database->getCompileCommands(file.native()))
       builds.push_back(buildOptionsIn(command.CommandLine, command.Directory));
   return builds;
-}
-
-BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
-  const auto flags = {"-D", "-U", "-I", "-isystem", "-iquote", "-include"};
-  BuildOptions options;
-  for (size_t i = 0; i < command.size(); ++i) {
-    const llvm::StringRef word = command[i];
-    if (llvm::is_contained(flags, word) && i + 1 < command.size())
-      options.insert(options.end(), {word.str(), command[++i]});
-    else if (word.starts_with("-cl-") || word.starts_with_insensitive("-std=cl") ||
-             (!word.starts_with("-include-") &&
-              llvm::any_of(flags, [&](const char *flag) { return word.starts_with(flag); })))
-      options.push_back(word.str());
-  }
-  return withPathsFrom(directory, std::move(options));
 }
 
 } // namespace unspill

@@ -3,8 +3,6 @@
 
 #include "unspill/Program.h"
 
-#include <llvm/ADT/ArrayRef.h>
-
 #include <memory>
 
 namespace clang::tooling {
@@ -25,8 +23,5 @@ private:
 
   std::map<std::string, Database> byDirectory;
 };
-
-/// The arguments of a compiler's command that clBuildProgram takes too.
-BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory);
 
 } // namespace unspill

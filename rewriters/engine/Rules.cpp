@@ -1,5 +1,6 @@
 #include "unspill/Rules.h"
 
+#include "engine/CustomRules.h"
 #include "unspill/Optimize.h"
 #include "unspill/SettingTable.h"
 
@@ -167,6 +168,12 @@ void Rules::addDefaults(const RulesValue &document) { insert(presetLayers, docum
 void Rules::insert(std::size_t position, const RulesValue &document) {
   auto layer = std::make_shared<const Layer>(document);
   layers.insert(layers.begin() + position, layer);
+  if (document.find("custom-rules")) {
+    std::vector<CustomRule> all;
+    for (const RulesValue *section : sections("custom-rules"))
+      readCustomRules(*section, all);
+    customRules = std::make_shared<const std::vector<CustomRule>>(std::move(all));
+  }
   for (const Scope &scope : layer->scopes)
     for (auto [setting, value] : scope.values)
       if (setting->kind == SettingKind::RuleNames)
@@ -185,8 +192,8 @@ SettingsFor Rules::settingsFor(const std::string &path) const {
     for (const Scope &scope : layer->scopes)
       if (scope.files.empty() || layer->matches(scope.files, path))
         scopes.push_back(&scope);
-  return [scopes, owners = layers](std::string_view function) {
-    Settings settings;
+  return [scopes, owners = layers, custom = customRules](std::string_view function) {
+    Settings settings{.customRules = custom};
     for (const Scope *scope : scopes)
       scope->apply(function, settings);
     return settings;

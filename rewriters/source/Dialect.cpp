@@ -39,7 +39,14 @@ std::string vendorBuiltins() {
     before += llvm::formatv("#define cl_arm_integer_dot_product_{0} 1\n", kind);
     after += llvm::formatv("#undef cl_arm_integer_dot_product_{0}\n", kind);
   }
-  return before + "#include <opencl-c.h>\n" + after;
+  // NVIDIA has the 64-bit atomics under the 32-bit names too.
+  after += "# 1 \"<vendor>\" 1 3\n";
+  for (const char *name : {"add", "sub", "xchg", "min", "max", "and", "or", "xor", "cmpxchg"})
+    for (const char *type : {"long", "ulong"})
+      for (const char *space : {"global", "local"})
+        after += llvm::formatv("{1} __attribute__((overloadable)) atomic_{0}(volatile {2} {1} *, {1}{3});\n",
+                               name, type, space, StringRef(name) == "cmpxchg" ? std::string(", ") + type : "");
+  return before + "#include <opencl-c.h>\n" + after + "# 1 \"<built-in>\" 2\n";
 }
 
 std::string directivesFor(const HostOptions &host) {
@@ -83,7 +90,7 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
       dialects.emplace_back(current).*flag = true;
   };
   tryIf(&Dialect::vendorBuiltins,
-        [](const Parse::Error &error) { return isVendorName(undeclaredName(error)); });
+        [](const Parse::Error &error) { return isVendorName(undeclaredName(error)) || StringRef(error.text).contains(" to 'atomic_"); });
   tryIf(&Dialect::singlePrecision, [](const Parse::Error &error) {
     return StringRef(error.text).contains("double'") &&
            (error.id == diag::err_opencl_scalar_type_rank_greater_than_vector_type ||

@@ -1,4 +1,4 @@
 # GEGL builds each file alone, but puts its random number generator in front of some.
 programs:
-  - files: [noise-hurl.cl, noise-pick.cl, noise-hsv.cl]
+  - files: [noise-hurl.cl, noise-hsv.cl]
     prefix: random.cl

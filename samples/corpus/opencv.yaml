@@ -112,7 +112,7 @@ programs:
     options: -DLOCAL_SIZE=16
   - files: [remap.cl, resize.cl, warp_affine.cl, warp_perspective.cl]
     options: >-
-      -DWT=float -DWT2=float2 -DCT=float -DconvertToWT=convert_float -DconvertToWT2=convert_float2
+      -DWT=int -DWT2=float2 -DCT=float -DconvertToWT=convert_int -DconvertToWT2=convert_float2
       -DconvertToDT=convert_uchar_sat_rte -DINTER_RESIZE_COEF_BITS=11
     builds: [-DINTER_NEAREST, -DINTER_LINEAR]
   - files: [warp_affine.cl, warp_perspective.cl]

@@ -7,7 +7,7 @@ programs:
       -DBINS=1000 -DPOS_SIZE=33554432 -DSIZE=4194304 -DEPS=1e-7f
 
   # The double-word arithmetic comes from the silx package, which the corpus does not have.
-  - files: [ocl_azim_CSR.cl, ocl_azim_LUT.cl, ocl_histo.cl, peak_finder.cl, peakfinder8.cl, sigma_clip.cl]
+  - files: [ocl_azim_CSR.cl, ocl_azim_LUT.cl, ocl_histo.cl, peak_finder.cl, peakfinder8.cl, separate.cl, sigma_clip.cl]
     prefix:
       - text: |
           float2 dw_plus_fp(float2 x, float y);

@@ -1,5 +1,5 @@
 # ufo fills this file in with printf before it builds it.
-exclude: ["*-template.cl"]
+exclude: ocl-1liner-skel.cl
 
 programs:
   - files: median.cl

@@ -12,13 +12,14 @@ Command recordCommand();
 Command verifyCommand();
 Command tuneCommand();
 Command rulesCommand();
+Command programsCommand();
 Command generateCommand();
 
 /// In the order in which help lists them.
 inline std::vector<Command> allCommands() {
   return {
       checkCommand(),  diffCommand(), fixCommand(),   reportCommand(),   recordCommand(),
-      verifyCommand(), tuneCommand(), rulesCommand(), generateCommand(),
+      verifyCommand(), tuneCommand(), rulesCommand(), programsCommand(), generateCommand(),
   };
 }
 

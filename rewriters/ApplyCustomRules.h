@@ -1,0 +1,9 @@
+#pragma once
+
+namespace unspill {
+
+class Site;
+
+void applyCustomRules(Site &site);
+
+} // namespace unspill
