@@ -84,7 +84,8 @@ Outcome checkEveryBuild(const Unit &unit, const Match &match, Range range) {
         const auto *variable = dyn_cast<VarDecl>(name->getDecl());
         return variable && unit.macros().hasConfigurableType(variable);
       }))
-    return Refusal{unit.place(use), "build options can change the type of " + quote(use->getDecl())};
+    return Refusal{unit.place(use),
+                   "build options can change the type of " + quote(use->getDecl())};
   return unit.macros().checkUnconditional(range);
 }
 
@@ -114,7 +115,8 @@ Outcome checkReplaceable(const Unit &unit, const Template &replacement, const Ma
     const auto *expr = node.get<Expr>();
     const auto uses = llvm::count(replacement.names, name);
     if (expr && uses > 1 && expr->HasSideEffects(unit.ast()))
-      return Refusal{unit.place(expr), unit.quote(expr) + " has side effects, which would be repeated",
+      return Refusal{unit.place(expr),
+                     unit.quote(expr) + " has side effects, which would be repeated",
                      "give its value a variable"};
   }
   if (!comments.empty())
@@ -126,11 +128,11 @@ Outcome checkReplaceable(const Unit &unit, const Template &replacement, const Ma
 /// That of the loosest operator outside all brackets.
 Precedence precedenceOfCode(const std::string &code, const LangOptions &language) {
   static constexpr Precedence ByLevel[] = {
-      Precedence::Primary,   Precedence::Comma,      Precedence::Assignment,
-      Precedence::Conditional, Precedence::LogicalOr, Precedence::LogicalAnd,
-      Precedence::BitOr,     Precedence::BitXor,     Precedence::BitAnd,
-      Precedence::Equality,  Precedence::Relational, Precedence::Relational,
-      Precedence::Shift,     Precedence::Additive,   Precedence::Multiplicative,
+      Precedence::Primary,       Precedence::Comma,      Precedence::Assignment,
+      Precedence::Conditional,   Precedence::LogicalOr,  Precedence::LogicalAnd,
+      Precedence::BitOr,         Precedence::BitXor,     Precedence::BitAnd,
+      Precedence::Equality,      Precedence::Relational, Precedence::Relational,
+      Precedence::Shift,         Precedence::Additive,   Precedence::Multiplicative,
       Precedence::Multiplicative};
   Lexer lexer(SourceLocation(), language, code.data(), code.data(), code.data() + code.size());
   Token token;
@@ -138,7 +140,8 @@ Precedence precedenceOfCode(const std::string &code, const LangOptions &language
   const bool startsWithOperand = token.is(tok::raw_identifier) || token.isLiteral();
   Precedence loosest = startsWithOperand ? Precedence::Primary : Precedence::Unary;
   for (int depth = 0; token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
-    depth += token.isOneOf(tok::l_paren, tok::l_square) - token.isOneOf(tok::r_paren, tok::r_square);
+    depth +=
+        token.isOneOf(tok::l_paren, tok::l_square) - token.isOneOf(tok::r_paren, tok::r_square);
     if (depth == 0)
       loosest = std::min(loosest, ByLevel[getBinOpPrecedence(token.getKind(), true, false)]);
   }
@@ -211,7 +214,9 @@ bool applyRule(Site &site, const CustomRule &rule) {
   }
 
   // Inner matches go first, so that a template which repeats its operand makes no new ones.
-  const auto rangeOf = [&](const Match *match) { return *unit.spelled(match->node.getSourceRange()); };
+  const auto rangeOf = [&](const Match *match) {
+    return *unit.spelled(match->node.getSourceRange());
+  };
   std::ranges::stable_sort(replaceable, {}, [&](const Match *match) {
     return std::pair(rangeOf(match).end, rangeOf(match).size());
   });

@@ -71,7 +71,8 @@ private:
     return reinterpret_cast<dynamic::MatcherCtor>(&name);
   }
   static StringRef nameOf(dynamic::MatcherCtor handle) {
-    const auto *own = llvm::find_if(Names, [&](const StringRef &n) { return handleOf(n) == handle; });
+    const auto *own =
+        llvm::find_if(Names, [&](const StringRef &n) { return handleOf(n) == handle; });
     return own == Names.end() ? "" : *own;
   }
   dynamic::VariantMatcher hasAddressSpace(const dynamic::ParserValue &argument,
@@ -145,7 +146,8 @@ MatcherCheck checkMatcher(StringRef matcher) {
     const std::string all = errors.toString();
     StringRef first = StringRef(all).split('\n').first;
     first.consume_front("Candidate 1: ");
-    return {{}, first.ltrim("0123456789: ").str(),
+    return {{},
+            first.ltrim("0123456789: ").str(),
             blanks + offsetOf(matcher.ltrim(), errors.errors()[0].Messages[0].Range.Start)};
   }
   if (!rest.trim().empty())
@@ -158,8 +160,9 @@ MatcherCheck checkMatcher(StringRef matcher) {
 std::vector<Match> findMatches(StringRef matcher, const FunctionDecl &function,
                                const GroupSize &size) {
   std::optional<Uniformity> uniformity;
-  Vocabulary vocabulary(
-      [&]() -> const Uniformity & { return uniformity ? *uniformity : uniformity.emplace(function, size); });
+  Vocabulary vocabulary([&]() -> const Uniformity & {
+    return uniformity ? *uniformity : uniformity.emplace(function, size);
+  });
   dynamic::Diagnostics errors;
   matcher = matcher.trim();
   const auto parsed = dynamic::Parser::parseMatcherExpression(matcher, &vocabulary, &errors);

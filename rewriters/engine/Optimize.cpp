@@ -103,7 +103,9 @@ bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &r
   const FunctionDecl *first = draft.unit()->function(name);
   if (!first)
     return false;
-  Settings settings = settingsAt(draft.document().pathOf(draft.unit()->text().origin(draft.unit()->offset(first->getLocation()))), name);
+  Settings settings = settingsAt(draft.document().pathOf(draft.unit()->text().origin(
+                                     draft.unit()->offset(first->getLocation()))),
+                                 name);
   if (!settings.workGroupSize && program.workGroupSizes.contains(name))
     settings.workGroupSize = program.workGroupSizes.at(name);
   for (unsigned commits = 0; commits < MaxCommitsPerFunction; ++commits) {

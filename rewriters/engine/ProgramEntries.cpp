@@ -96,7 +96,8 @@ BuildOptions withPathsFrom(const std::string &directory, BuildOptions options) {
         continue;
       const size_t start = options[i] == flag ? 0 : flag.size();
       if (start > 0 || ++i < options.size())
-        options[i].replace(start, std::string::npos, fs::path(directory) / options[i].substr(start));
+        options[i].replace(start, std::string::npos,
+                           fs::path(directory) / options[i].substr(start));
       break;
     }
   return options;

@@ -253,7 +253,8 @@ void Assembler::addRecipesOf(File &file) {
     Recipe own = recipe;
     own.parts.push_back({&file, string});
     const auto others = llvm::make_filter_range(holders[&file], [&](const Recipe *other) {
-      return llvm::any_of(other->parts, [&](const Part &p) { return p.overlaps(own.parts.back()); });
+      return llvm::any_of(other->parts,
+                          [&](const Part &p) { return p.overlaps(own.parts.back()); });
     });
     if (!others.empty() && !timesPrefix && !isNamed &&
         llvm::none_of(others, [&](const Recipe *other) { return other->parts == own.parts; }))
@@ -296,8 +297,7 @@ void Assembler::followIncludes(File &file, const Recipe &recipe) {
     const auto isHeader = [](const Recipe &r) {
       return r.program.isShared || (r.parts.back().file && r.parts.back().file->isIncluded);
     };
-    if (leadsHere() ||
-        (header->includer && (!isHeader(*header->firstProgram) || isHeader(recipe))))
+    if (leadsHere() || (header->includer && (!isHeader(*header->firstProgram) || isHeader(recipe))))
       continue;
     header->includer = &file;
     header->includeLine = line;
@@ -375,7 +375,8 @@ void Assembler::emit(const Recipe &recipe) {
         editable = false;
         const auto differs = [&](const auto &use) { return use.second != uses[0].second; };
         if (uses[0].first == &recipe && uses[0].second.size() == index)
-          emitShared(recipe, index, recipe.prefixVaries || part.file->isIncluded || llvm::any_of(uses, differs));
+          emitShared(recipe, index,
+                     recipe.prefixVaries || part.file->isIncluded || llvm::any_of(uses, differs));
       }
     }
     append(program.pieces, part, editable, /*varies=*/false);

@@ -74,10 +74,10 @@ bool mayDefineFunction(const std::string &text) {
 
 bool declaresKernel(const std::string &text) {
   // Metal spells its kernels the same way.
-  return !StringRef(text).contains("[[") &&
-         hasPair(text, [](const Token &first, const Token &second) {
-           return isWord(first, {"kernel", "__kernel"}) && isWord(second, {"void", "__attribute__"});
-         });
+  return !StringRef(text).contains("[[") && hasPair(text, [](const Token &first,
+                                                             const Token &second) {
+    return isWord(first, {"kernel", "__kernel"}) && isWord(second, {"void", "__attribute__"});
+  });
 }
 
 } // namespace unspill

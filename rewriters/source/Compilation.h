@@ -38,7 +38,8 @@ void compile(Request request, const llvm::IntrusiveRefCntPtr<Files> &files, Pars
 llvm::SmallVector<char, 0> precompile(Request request, const llvm::IntrusiveRefCntPtr<Files> &files,
                                       Parse &parse, llvm::StringRef outputPath);
 
-/// Overwrites `range` with `start` and then blanks. Lines keep their numbers and bytes their offsets.
+/// Overwrites `range` with `start` and then blanks. Lines keep their numbers and bytes their
+/// offsets.
 void blankOut(std::string &buffer, Range range, llvm::StringRef start = {});
 
 } // namespace unspill

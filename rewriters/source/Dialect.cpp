@@ -28,14 +28,16 @@ bool isVendorName(StringRef name) {
 
 bool isVersion2Name(StringRef name) {
   return llvm::any_of(std::array{"work_group_", "atomic_", "memory_", "to_", "get_", "ctz",
-                                 "generic", "__generic", "pipe", "queue_t", "ndrange_", "sub_group_"},
+                                 "generic", "__generic", "pipe", "queue_t", "ndrange_",
+                                 "sub_group_"},
                       [&](StringRef start) { return name.starts_with(start); });
 }
 
 std::string vendorBuiltins() {
   // The target has the AMD and Intel extensions, but not Arm's.
   std::string before, after;
-  for (const char *kind : {"int8", "accumulate_int8", "accumulate_int16", "accumulate_saturate_int8"}) {
+  for (const char *kind :
+       {"int8", "accumulate_int8", "accumulate_int16", "accumulate_saturate_int8"}) {
     before += llvm::formatv("#define cl_arm_integer_dot_product_{0} 1\n", kind);
     after += llvm::formatv("#undef cl_arm_integer_dot_product_{0}\n", kind);
   }
@@ -44,8 +46,9 @@ std::string vendorBuiltins() {
   for (const char *name : {"add", "sub", "xchg", "min", "max", "and", "or", "xor", "cmpxchg"})
     for (const char *type : {"long", "ulong"})
       for (const char *space : {"global", "local"})
-        after += llvm::formatv("{1} __attribute__((overloadable)) atomic_{0}(volatile {2} {1} *, {1}{3});\n",
-                               name, type, space, StringRef(name) == "cmpxchg" ? std::string(", ") + type : "");
+        after += llvm::formatv(
+            "{1} __attribute__((overloadable)) atomic_{0}(volatile {2} {1} *, {1}{3});\n", name,
+            type, space, StringRef(name) == "cmpxchg" ? std::string(", ") + type : "");
   return before + "#include <opencl-c.h>\n" + after + "# 1 \"<built-in>\" 2\n";
 }
 
@@ -89,8 +92,9 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
     if (!(current.*flag) && llvm::any_of(errors, isCurable))
       dialects.emplace_back(current).*flag = true;
   };
-  tryIf(&Dialect::vendorBuiltins,
-        [](const Parse::Error &error) { return isVendorName(undeclaredName(error)) || StringRef(error.text).contains(" to 'atomic_"); });
+  tryIf(&Dialect::vendorBuiltins, [](const Parse::Error &error) {
+    return isVendorName(undeclaredName(error)) || StringRef(error.text).contains(" to 'atomic_");
+  });
   tryIf(&Dialect::singlePrecision, [](const Parse::Error &error) {
     return StringRef(error.text).contains("double'") &&
            (error.id == diag::err_opencl_scalar_type_rank_greater_than_vector_type ||
@@ -108,10 +112,14 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
 Setup makeSetup(const HostOptions &host, const Dialect &dialect,
                 ArrayRef<std::string> directories) {
   // The host's own triple would define __x86_64__. A corrected typo would hide the error's cause.
-  std::vector<std::string> arguments = {"-triple",       "spir64",
-                                        "-x",            "cl",
-                                        "-nostdsysteminc", "-nobuiltininc",
-                                        "-fno-spell-checking", "-disable-pragma-debug-crash"};
+  std::vector<std::string> arguments = {"-triple",
+                                        "spir64",
+                                        "-x",
+                                        "cl",
+                                        "-nostdsysteminc",
+                                        "-nobuiltininc",
+                                        "-fno-spell-checking",
+                                        "-disable-pragma-debug-crash"};
   llvm::append_range(arguments, dialectArguments(dialect.version2 ? 200 : host.version));
   llvm::append_range(arguments, host.language);
   if (dialect.singlePrecision)
@@ -123,7 +131,9 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
   DiagnosticOptions options;
   DiagnosticsEngine ignored(DiagnosticIDs::create(), options, new IgnoringDiagConsumer);
   CompilerInvocation::CreateFromArgs(
-      *invocation, llvm::map_to_vector(arguments, [](const std::string &word) { return word.c_str(); }), ignored);
+      *invocation,
+      llvm::map_to_vector(arguments, [](const std::string &word) { return word.c_str(); }),
+      ignored);
 
   Setup setup{invocation,
               dialect.vendorBuiltins ? vendorBuiltins() : "#include <opencl-c-base.h>\n",
@@ -158,7 +168,7 @@ void addHints(Parse &parse) {
     }
     if (error.id == diag::err_pp_file_not_found)
       error.hint = "add '-- -I DIRECTORY', or set 'drop-includes' under 'programs' in "
-                    ".unspill.yaml if the host removes this line";
+                   ".unspill.yaml if the host removes this line";
   }
 }
 

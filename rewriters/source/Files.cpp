@@ -18,7 +18,8 @@ constexpr BuiltinHeader BuiltinHeaders[] = {
 };
 
 vfs::Status statusInMemory(StringRef path, sys::fs::file_type type, size_t size) {
-  return {path, sys::fs::UniqueID(~0ULL, xxh3_64bits(path)), {}, 0, 0, size, type, sys::fs::all_read};
+  return {
+      path, sys::fs::UniqueID(~0ULL, xxh3_64bits(path)), {}, 0, 0, size, type, sys::fs::all_read};
 }
 
 class OpenFile : public vfs::File {

@@ -55,7 +55,8 @@ HostOptions::HostOptions(const BuildOptions &options) {
     if (is("-D") || is("-U")) {
       const StringRef name = StringRef(value).substr(0, value.find_first_of("=("));
       if (clang::isValidAsciiIdentifier(name, /*AllowDollar=*/true))
-        definitions.push_back({option[1] == 'D' ? Definition::Define : Definition::Undefine, value});
+        definitions.push_back(
+            {option[1] == 'D' ? Definition::Define : Definition::Undefine, value});
       else if (!value.empty())
         errors.push_back(llvm::formatv("the build option '{0}{1}' does not name a macro",
                                        option.take_front(2), value));
@@ -84,9 +85,9 @@ std::vector<std::string> dialectArguments(unsigned version) {
   return {llvm::formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10),
           // Drivers define these, and Clang does not.
           "-D__OPENCL_VERSION__=" + std::to_string(std::max(version, DefaultVersion)),
-          "-D__IMAGE_SUPPORT__=1", "-fgnu-keywords", "-w", "-Wno-parentheses", "-Wno-incompatible-pointer-types",
-          "-Wno-incompatible-function-pointer-types", "-Wno-int-conversion", "-Wno-implicit-int",
-          "-Wno-return-mismatch"};
+          "-D__IMAGE_SUPPORT__=1", "-fgnu-keywords", "-w", "-Wno-parentheses",
+          "-Wno-incompatible-pointer-types", "-Wno-incompatible-function-pointer-types",
+          "-Wno-int-conversion", "-Wno-implicit-int", "-Wno-return-mismatch"};
 }
 
 BuildOptions splitBuildOptions(std::string_view options) {

@@ -47,8 +47,9 @@ const Directives &Macros::directivesOf(FileID file) const {
   if (!directives) {
     const StringRef text = unit.sources().getBufferData(file);
     const auto &inclusions = unit.parsed().inclusions;
-    const auto known = llvm::find_if(
-        inclusions, [&](const Parse::Inclusion &other) { return other.text.data() == text.data(); });
+    const auto known = llvm::find_if(inclusions, [&](const Parse::Inclusion &other) {
+      return other.text.data() == text.data();
+    });
     directives =
         &directivesOf(text, known == inclusions.end() ? llvm::xxh3_64bits(text) : known->hash);
   }

@@ -116,8 +116,9 @@ std::shared_ptr<const Link> Chain::build(const std::string &source, const std::s
   link->sourcePath = (source.empty() ? BuiltinDirectory.str() : directory) + name;
   Parse result;
   files->takeLookups();
-  auto bytes = precompile({request.setup, link->sourcePath, source, predefines, request.precompiled},
-                          files, result, link->path);
+  auto bytes =
+      precompile({request.setup, link->sourcePath, source, predefines, request.precompiled}, files,
+                 result, link->path);
   link->lookups = files->takeLookups();
   link->inclusions = std::move(result.inclusions);
   const bool includes = llvm::any_of(link->inclusions, [](const Parse::Inclusion &inclusion) {
@@ -239,7 +240,8 @@ void skipPrelude(Request &request, const IntrusiveRefCntPtr<Files> &files, Parse
     (history += line) += '\n';
     lines.push_back(directive.range);
     if (directive.kind == Directive::Include &&
-        chain.addInclude(source + repeated("#endif", open.size()), directive.range.begin, history)) {
+        chain.addInclude(source + repeated("#endif", open.size()), directive.range.begin,
+                         history)) {
       source = repeated(Taken, open.size());
       covered = lines.size();
       coveredOpen = open;

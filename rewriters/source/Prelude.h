@@ -2,7 +2,8 @@
 // include them.
 //
 // Each leading #include adds one link to a chain of precompiled headers, so programs share the
-// chain as far as their directives agree. A function's body is loaded only if something asks for it.
+// chain as far as their directives agree. A function's body is loaded only if something asks for
+// it.
 #pragma once
 
 #include "source/Compilation.h"

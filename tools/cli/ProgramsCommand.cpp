@@ -11,8 +11,8 @@ namespace {
 
 /// Without the newlines that are put between files.
 auto shownPieces(const Program &program) {
-  return llvm::make_filter_range(program.pieces,
-                                 [](const Piece &piece) { return piece.editable || piece.text != "\n"; });
+  return llvm::make_filter_range(
+      program.pieces, [](const Piece &piece) { return piece.editable || piece.text != "\n"; });
 }
 
 void printText(const Job &job) {
@@ -22,8 +22,8 @@ void printText(const Job &job) {
     llvm::outs() << (piece.editable ? "  edits  " : "  reads  ") << printable(piece.path)
                  << (piece.offset > 0 ? ":" + std::to_string(piece.line) : "") << '\n';
   for (const BuildOptions &build : job.program.builds)
-    llvm::outs() << "  build  " << (build.empty() ? "(no options)" : printable(llvm::join(build, " ")))
-                 << '\n';
+    llvm::outs() << "  build  "
+                 << (build.empty() ? "(no options)" : printable(llvm::join(build, " "))) << '\n';
 }
 
 llvm::json::Value asJson(const Job &job) {

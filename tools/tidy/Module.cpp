@@ -91,8 +91,8 @@ private:
 Check::Check(StringRef name, ClangTidyContext *context)
     : ClangTidyCheck(name, context), context(*context), name(name) {
   const std::vector<std::string> names = checkNames();
-  const auto first =
-      llvm::find_if(names, [&](const std::string &other) { return context->isCheckEnabled(other); });
+  const auto first = llvm::find_if(
+      names, [&](const std::string &other) { return context->isCheckEnabled(other); });
   leads = first != names.end() && *first == name;
   for (const auto &[key, value] : context->getOptions().CheckOptions)
     if (key.starts_with("unspill.") || (key.starts_with("unspill-") && key.contains('.')))
@@ -224,8 +224,10 @@ void Check::check(const ast_matchers::MatchFinder::MatchResult &) {
   } catch (const RulesError &error) {
     const Location &at = error.message.location;
     configurationDiag("%0", DiagnosticIDs::Error)
-        << (at.line ? llvm::formatv("{0}:{1}:{2}: ", at.path, at.line, at.column).str()
-            : at.path.empty() ? "" : at.path + ": ") + error.message.text;
+        << (at.line           ? llvm::formatv("{0}:{1}:{2}: ", at.path, at.line, at.column).str()
+            : at.path.empty() ? ""
+                              : at.path + ": ") +
+               error.message.text;
   }
 }
 
