@@ -102,6 +102,20 @@ TEST_F(Record, TeachesOtherCommandsThePiecesAndOptions) {
               Exits(0, HasSubstr("-DFROM_OPTION=2")));
 }
 
+TEST_F(Record, FollowsAHostThatOnlyIncludesItsKernels) {
+  folder.write("my kernels/k.cl",
+               "#include \"factor.h\"\n" + replaced(scale, "* n", "* n * FACTOR"));
+  folder.write("my kernels/factor.h", "#define FACTOR (FROM_HOST + FROM_OPTION)\n");
+  Scratch host;
+  host.write("stub", "#include \"my kernels/k.cl\"\n");
+  unspill({"record", "--", "sh", "-c", R"("$0" plain "-I. -DFROM_OPTION=2" "$1"/stub)", hostPath,
+           host.path()});
+  EXPECT_THAT(unspill({"check", "."}), Exits(0, Not(HasSubstr("error"))));
+  folder.write("other.cl", replaced(scale, "* n", "* n * 7"));
+  EXPECT_THAT(unspill({"verify", "my kernels/k.cl", "other.cl"}),
+              Exits(0, HasSubstr("clean on Oclgrind")));
+}
+
 TEST_F(Record, AnObservedSizeAddsNoAttribute) {
   record("plain", scale);
   EXPECT_THAT(folder.read(".unspill/rules.yaml"), HasSubstr("observed-work-group-size: [32]"));

@@ -1,7 +1,6 @@
 #include "device/AmdResources.h"
 
 #include "device/Build.h"
-#include "device/Shim.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>

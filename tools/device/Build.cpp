@@ -1,7 +1,7 @@
 #include "device/Build.h"
 
 #include "device/Matching.h"
-#include "device/Shim.h"
+#include "unspill/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -97,13 +97,10 @@ Build makeBuild(std::vector<Segment> segments, const BuildOptions &options,
 Build makeBuild(const Program &program, const BuildOptions &options) {
   std::vector<Segment> segments;
   for (const Piece &piece : program.pieces) {
-    if (!piece.editable) {
-      segments.push_back({.data = piece.text});
-      continue;
-    }
     std::vector<Piece> all = piecesOf(piece.path, contentsIn({}, piece.path));
     auto index = std::ranges::find(all, piece.offset, &Piece::offset) - all.begin();
-    segments.push_back({realPath(piece.path), static_cast<std::uint32_t>(index)});
+    segments.push_back(
+        {realPath(piece.path), static_cast<std::uint32_t>(index), program.dropsIncludes});
   }
   return makeBuild(std::move(segments), options, ".");
 }
@@ -115,17 +112,35 @@ std::string describeOptions(const Build &build) {
 }
 
 Code Assembler::assemble(const Build &build, const Files &version) {
-  Code code{.options = build.options};
-  for (const Segment &segment : build.segments)
-    code.source += textOf(segment, version) + "\n";
+  Code code;
   Files headers;
   for (const std::string &header : build.headers)
     if (auto edited = version.find(header); edited != version.end())
       headers.insert(*edited);
-  for (std::string &option : code.options)
-    if (option.starts_with("-I") && !headers.empty())
-      option.insert(2, mirror(headers));
+  // No two drivers read quotes and blanks in options alike, so none is given any.
+  for (StringRef option : build.options) {
+    bool isPlain = option.find_first_of(" \t\"'\\") == StringRef::npos;
+    if (option.consume_front("-I")) {
+      std::string directory = (headers.empty() ? "" : mirror(headers)) + option.str();
+      code.options.push_back("-I" + (isPlain ? directory : linkTo(directory)));
+    } else if (!isPlain && option.consume_front("-D")) {
+      code.source +=
+          "#define " + option.split('=').first.str() + " " + option.split('=').second.str() + "\n";
+    } else {
+      code.options.push_back(option.str());
+    }
+  }
+  for (const Segment &segment : build.segments)
+    code.source += textOf(segment, version) + "\n";
   return code;
+}
+
+std::string Assembler::linkTo(const std::string &directory) {
+  auto [link, isNew] =
+      links.try_emplace(directory, folder.path() + "/link" + std::to_string(links.size()));
+  if (isNew)
+    fs::create_symlink(directory, link->second);
+  return link->second;
 }
 
 std::string Assembler::mirror(const Files &headers) {

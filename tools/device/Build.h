@@ -44,9 +44,11 @@ public:
 private:
   /// Returns a folder that mirrors the root directory, but for `headers`.
   std::string mirror(const Files &headers);
+  std::string linkTo(const std::string &directory);
 
   TemporaryFolder folder;
   std::map<Files, std::string> mirrors;
+  std::map<std::string, std::string> links;
 };
 
 /// The bytes of `path` in `version`, or else on disk. Throws if it cannot be read.

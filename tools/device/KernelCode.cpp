@@ -9,6 +9,10 @@ using namespace clang;
 namespace unspill::device {
 namespace {
 
+std::string pathOf(const Unit &unit, const Decl *decl) {
+  return unit.sources().getPresumedLoc(decl->getLocation()).getFilename();
+}
+
 class Printer {
 public:
   Printer(const Unit &unit, KernelCode &kernel) : unit(unit), kernel(kernel) {}
@@ -24,7 +28,7 @@ public:
       out << unit.text().str().slice(range.begin, range.end);
     }
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
-      kernel.functions.insert(function->getNameAsString());
+      kernel.functions.emplace(function->getNameAsString(), pathOf(unit, function));
       printUses(function->getBody());
     } else if (const auto *variable = dyn_cast<VarDecl>(decl)) {
       printUses(variable->getAnyInitializer());
@@ -51,15 +55,12 @@ private:
 } // namespace
 
 KernelCodes kernelsOf(const Code &code) {
-  Program program{{{"<program>.cl", code.source}}, {code.options}};
-  Parser parser(program);
-  std::string text = code.source;
-  std::erase(text, '\r');
-  std::shared_ptr<const Unit> unit = parser.parse(Text::original(text, 0), 0);
+  std::shared_ptr<const Unit> unit =
+      parseProgram({{{"<program>.cl", code.source}}, {code.options}});
 
   // The options stand for the headers: one that was edited is found through another -I.
   std::string common = llvm::join(code.options, " ");
-  for (StringRef line : llvm::split(text, '\n'))
+  for (StringRef line : llvm::split(code.source, '\n'))
     if (line.contains("pragma") && line.contains_insensitive("contract"))
       common += line;
 
@@ -67,8 +68,7 @@ KernelCodes kernelsOf(const Code &code) {
   for (const FunctionDecl *function : unit->functions()) {
     if (!isKernel(*function))
       continue;
-    KernelCode &kernel = kernels[function->getNameAsString()] = {
-        unit->sources().getPresumedLoc(function->getLocation()).getFilename(), common};
+    KernelCode &kernel = kernels[function->getNameAsString()] = {pathOf(*unit, function), common};
     Printer printer(*unit, kernel);
     printer.print(function);
     for (const Decl *decl : unit->declarations())

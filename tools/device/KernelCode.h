@@ -4,7 +4,6 @@
 #include "launch/Protocol.h"
 
 #include <map>
-#include <set>
 
 namespace unspill::device {
 
@@ -13,8 +12,8 @@ struct KernelCode {
   std::string path;
   /// Equal for two versions of a kernel only if neither it nor anything that it uses differs.
   std::string fingerprint;
-  /// The kernel and the functions that it reaches.
-  std::set<std::string> functions;
+  /// The kernel and the functions that it reaches, each with its file.
+  std::map<std::string, std::string> functions;
 };
 
 using KernelCodes = std::map<std::string, KernelCode>;

@@ -1,9 +1,12 @@
 #include "device/RecordedRules.h"
 
+#include "device/KernelCode.h"
 #include "device/RecordingFolder.h"
+#include "unspill/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Program.h>
 #include <yaml-cpp/yaml.h>
 
 #include <filesystem>
@@ -13,29 +16,29 @@ namespace {
 
 using llvm::formatv;
 
-/// What was seen of each kernel, by the files of its program and its name.
-using Sightings = std::map<std::pair<std::set<std::string>, std::string>, std::vector<Observation>>;
+/// What was seen of each kernel, by its file and its name.
+using Sightings = std::map<std::pair<std::string, std::string>, std::vector<Observation>>;
 
-Sightings sightingsOf(const Recording &recording) {
+Sightings sightingsOf(const Recording &recording, const std::string &folder) {
   Sightings sightings;
-  for (const RecordedBuild &build : recording.builds)
-    for (const Observation &observation : build.observations) {
-      std::set<std::string> files;
-      for (const Segment &segment : build.segments)
-        if (!segment.path.empty())
-          files.insert(segment.path);
-      if (!files.empty())
-        sightings[{files, observation.kernel}].push_back(observation);
-    }
+  Assembler assembler;
+  for (const RecordedBuild &recorded : recording.builds) {
+    if (recorded.observations.empty())
+      continue;
+    Build build = restoreBuild(recorded, folder, ".");
+    KernelCodes kernels = kernelsOf(assembler.assemble(build, {}));
+    for (const Observation &observation : recorded.observations)
+      if (auto kernel = kernels.find(observation.kernel);
+          kernel != kernels.end() && build.files.contains(realPath(kernel->second.path)))
+        sightings[{kernel->second.path, observation.kernel}].push_back(observation);
+  }
   return sightings;
 }
 
 std::string fromFolder(const std::string &path) { return std::filesystem::path("..") / path; }
 
-std::string scope(const Sightings::key_type &key, std::string (*relocate)(const std::string &)) {
-  auto glob = [&](const std::string &path) { return yamlGlob(relocate(path)); };
-  return formatv("  - files: [{0}]\n    kernels: [{1}]\n",
-                 llvm::join(llvm::map_range(key.first, glob), ", "), yamlString(key.second));
+std::string scope(const std::string &path, const std::string &kernel) {
+  return formatv("  - files: [{0}]\n    kernels: [{1}]\n", yamlGlob(path), yamlString(kernel));
 }
 
 std::string sizeList(const Sizes &sizes) {
@@ -43,59 +46,83 @@ std::string sizeList(const Sizes &sizes) {
 }
 
 std::string programsSection(const Recording &recording, const std::string &folder) {
-  (void)recording;
-  (void)folder;
-  return "";
-}
-
-} // namespace
-
-std::string recordedRules(const Recording &recording, const std::string &folder) {
-  std::string yaml =
-      formatv("# Written by 'unspill record'.\nrecording-version: {0}\n", recordingVersion);
-  yaml += programsSection(recording, folder) + "overrides:\n";
-  for (const auto &[key, seen] : sightingsOf(recording)) {
-    // A fast path that is sized for the largest group serves the smaller ones too.
-    auto items = [](const Observation &one) { return one.local.empty() ? 0 : product(one.local); };
-    if (Sizes largest = std::ranges::max(seen, {}, items).local; !largest.empty())
-      yaml += scope(key, fromFolder) + "    observed-work-group-size: " + sizeList(largest) + "\n";
+  std::map<std::string, std::set<std::string>> buildsOf;
+  for (const RecordedBuild &recorded : recording.builds) {
+    Build build = restoreBuild(recorded, folder, ".");
+    if (build.files.empty())
+      continue;
+    std::string program = "  - sources:\n";
+    for (const Segment &segment : recorded.segments) {
+      std::string file = yamlString(fromFolder(segment.path));
+      if (segment.path.empty())
+        program += "      - {file: data/" + segment.data + ", generated: true}\n";
+      else if (piecesOf(segment.path, contentsIn({}, segment.path)).size() > 1)
+        program += formatv("      - {{file: {0}, string: {1}}\n", file, segment.piece + 1);
+      else
+        program += "      - " + file + "\n";
+    }
+    if (llvm::any_of(recorded.segments, std::mem_fn(&Segment::dropsIncludes)))
+      program += "    drop-includes: true\n";
+    std::string options;
+    llvm::raw_string_ostream out(options);
+    llvm::interleave(
+        build.options, out,
+        [&](const std::string &option) {
+          llvm::sys::printArg(out, option, /*Quote=*/option.find('\'') != std::string::npos);
+        },
+        " ");
+    buildsOf[program].insert(options);
+  }
+  std::string yaml = "programs:\n";
+  for (const auto &[program, builds] : buildsOf) {
+    yaml += program + "    builds:\n";
+    for (const std::string &options : builds)
+      yaml += "      - " + yamlString(options) + "\n";
   }
   return yaml;
 }
 
-std::string suggestedRules(const Recording &recording) {
-  // A file may be part of several programs, and a promise about it must hold for all of them.
-  Sightings sightings;
-  std::map<std::string, std::set<std::string>> filesOf;
-  for (const auto &[key, seen] : sightingsOf(recording))
-    filesOf[key.second].insert(key.first.begin(), key.first.end());
-  for (const auto &[key, seen] : sightingsOf(recording))
-    llvm::append_range(sightings[{filesOf[key.second], key.second}], seen);
-
-  std::string yaml;
-  for (const auto &[key, seen] : sightings) {
-    std::set<Sizes> sizes;
-    std::uint64_t largest = 0, localBytes = 0;
-    for (const Observation &one : seen) {
-      sizes.insert(one.local);
-      largest = std::max(largest, product(one.local));
-      localBytes = std::max(localBytes, one.localArgumentBytes);
-    }
-    std::string promises;
-    if (!sizes.contains({})) {
-      promises += sizes.size() == 1 ? "    work-group-size: " + sizeList(*sizes.begin()) + "\n"
-                                    : formatv("    max-work-group-size: {0}\n", largest).str();
-      if (llvm::none_of(seen, std::mem_fn(&Observation::hasOffset)))
-        promises += "    zero-global-offset: true\n";
-      if (llvm::none_of(seen, std::mem_fn(&Observation::hasShortGroup)))
-        promises += "    full-work-groups: true\n";
-    }
-    if (localBytes > 0)
-      promises += formatv("    local-argument-bytes: {0}\n", localBytes);
-    if (!promises.empty())
-      yaml += scope(key, [](const std::string &path) { return path; }) + promises;
+std::string promisesOf(const std::vector<Observation> &seen) {
+  std::set<Sizes> sizes;
+  std::uint64_t largest = 0, localBytes = 0;
+  for (const Observation &one : seen) {
+    sizes.insert(one.local);
+    largest = std::max(largest, product(one.local));
+    localBytes = std::max(localBytes, one.localArgumentBytes);
   }
-  return yaml.empty() ? yaml : "overrides:\n" + yaml;
+  std::string yaml;
+  if (!sizes.contains({})) {
+    yaml += sizes.size() == 1 ? "    work-group-size: " + sizeList(*sizes.begin()) + "\n"
+                              : formatv("    max-work-group-size: {0}\n", largest).str();
+    if (llvm::none_of(seen, std::mem_fn(&Observation::hasOffset)))
+      yaml += "    zero-global-offset: true\n";
+    if (llvm::none_of(seen, std::mem_fn(&Observation::hasShortGroup)))
+      yaml += "    full-work-groups: true\n";
+  }
+  if (localBytes > 0)
+    yaml += formatv("    local-argument-bytes: {0}\n", localBytes);
+  return yaml;
+}
+
+} // namespace
+
+RecordedRules rulesOf(const Recording &recording, const std::string &folder) {
+  RecordedRules rules;
+  rules.observed =
+      formatv("# Written by 'unspill record'.\nrecording-version: {0}\n{1}overrides:\n",
+              recordingVersion, programsSection(recording, folder));
+  for (const auto &[key, seen] : sightingsOf(recording, folder)) {
+    const auto &[path, kernel] = key;
+    // A fast path that is sized for the largest group serves the smaller ones too.
+    auto items = [](const Observation &one) { return one.local.empty() ? 0 : product(one.local); };
+    if (Sizes largest = std::ranges::max(seen, {}, items).local; !largest.empty())
+      rules.observed += scope(fromFolder(path), kernel) +
+                        "    observed-work-group-size: " + sizeList(largest) + "\n";
+    if (std::string promises = promisesOf(seen); !promises.empty())
+      rules.suggested +=
+          (rules.suggested.empty() ? "overrides:\n" : "") + scope(path, kernel) + promises;
+  }
+  return rules;
 }
 
 std::string yamlString(const std::string &text) {

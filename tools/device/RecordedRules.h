@@ -5,13 +5,16 @@
 
 namespace unspill::device {
 
-/// The text of .unspill/rules.yaml: the programs, and the group sizes as observations.
-/// `folder` holds the recording's data, and the current directory is its root.
-std::string recordedRules(const Recording &recording, const std::string &folder);
+struct RecordedRules {
+  /// The text of .unspill/rules.yaml: the programs, and the group sizes as observations.
+  std::string observed;
+  /// The overrides by which the user would promise that the host always launches as it was seen
+  /// to. Empty if there is nothing to promise.
+  std::string suggested;
+};
 
-/// The overrides by which the user would promise that the host always launches as it was seen to.
-/// Empty if there is nothing to promise.
-std::string suggestedRules(const Recording &recording);
+/// `folder` holds the recording's data, and the current directory is its root.
+RecordedRules rulesOf(const Recording &recording, const std::string &folder);
 
 /// `text` as a YAML scalar.
 std::string yamlString(const std::string &text);

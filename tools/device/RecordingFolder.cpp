@@ -1,9 +1,9 @@
 #include "device/RecordingFolder.h"
 
 #include "device/Matching.h"
-#include "device/Shim.h"
 #include "launch/Channel.h"
 #include "launch/Encoding.h"
+#include "unspill/Programs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -38,13 +38,40 @@ template <typename Paths> Matcher matcherFor(const Paths &paths) {
 
 Build withLaunches(std::vector<Segment> segments, const RecordedBuild &recorded,
                    const std::string &folder, const std::string &root) {
-  Build build = makeBuild(std::move(segments), splitOptions(recorded.options),
+  Build build = makeBuild(std::move(segments), splitBuildOptions(recorded.options),
                           fs::path(root) / recorded.directory);
   build.recordedLaunches = recorded.launches;
   for (Launch &launch : build.recordedLaunches)
     for (Memory &memory : launch.memories)
       memory.source = dataFile(folder, memory.source);
   return build;
+}
+
+/// Some hosts pass little more than an #include of the file with the kernels, which makes it a
+/// piece.
+std::vector<Segment> withIncludedKernels(const std::vector<Segment> &segments,
+                                         const std::set<std::string> &headers) {
+  std::vector<Segment> result;
+  for (const Segment &segment : segments) {
+    std::size_t done = 0;
+    for (const Include &include : includesIn(segment.data)) {
+      auto header = llvm::find_if(headers, [&](const std::string &path) {
+        return path.ends_with("/" + include.name) || path == realPath(include.name);
+      });
+      if (header == headers.end() || !isKernelFile(*header) ||
+          llvm::StringRef(segment.data).contains("#if") ||
+          !llvm::StringRef(contentsIn({}, *header)).contains("kernel "))
+        continue;
+      llvm::append_values(result, Segment{.data = segment.data.substr(done, include.begin - done)},
+                          Segment{*header});
+      done = include.end;
+    }
+    result.emplace_back(segment).data.erase(0, done);
+  }
+  std::erase_if(result, [](const Segment &segment) {
+    return segment.path.empty() && llvm::StringRef(segment.data).trim().empty();
+  });
+  return result;
 }
 
 Recording readRecording(const std::string &path) {
@@ -96,7 +123,9 @@ Recording makeRecording(std::vector<RecordedBuild> builds,
   std::set<std::string> files;
   for (RecordedBuild &build : builds) {
     build.directory = shortPath(build.directory.empty() ? "." : build.directory);
-    build.segments = matcher.match(contentsIn({}, dataFile(folder, build.source)));
+    std::vector<Segment> matched = matcher.match(contentsIn({}, dataFile(folder, build.source)));
+    build.segments =
+        withIncludedKernels(matched, withLaunches(matched, build, folder, ".").headers);
     for (Segment &segment : build.segments)
       if (segment.path.empty())
         segment.data = storeData(folder, segment.data + "\n", ".cl");

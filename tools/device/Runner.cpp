@@ -84,8 +84,8 @@ Reply Runner::ask(const Request &request, Seconds limit) {
     }
   }
   Reply reply = exchange(request, limit);
-  // A failed launch can leave a context unusable.
-  if (!reply.error.empty() && request.action != Action::Build)
+  // A failed launch can leave a context unusable, and a wrong one may have overwritten the inputs.
+  if ((!reply.error.empty() && request.action != Action::Build) || !reply.difference.empty())
     stop();
   return reply;
 }

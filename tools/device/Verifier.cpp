@@ -40,7 +40,8 @@ BuildPair Verifier::pair(const Build &build, const Versions &versions) {
   // A kernel that the host launched may be one that only its driver sees.
   std::string path = build.files.empty() ? "" : shortPath(*build.files.begin());
   for (const Launch &launch : build.recordedLaunches)
-    before.try_emplace(launch.kernel, KernelCode{path, pair.before.source, {launch.kernel}});
+    before.try_emplace(launch.kernel,
+                       KernelCode{path, pair.before.source, {{launch.kernel, path}}});
   for (const auto &[name, code] : before) {
     auto counterpart = after.find(name);
     bool isSame = counterpart != after.end() && counterpart->second.fingerprint == code.fingerprint;
@@ -77,7 +78,8 @@ std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const
       KernelVerdict &verdict =
           verdicts.try_emplace({kernel.code.path, kernel.name}, kernel.code.path, kernel.name)
               .first->second;
-      verdict.functions.insert(kernel.code.functions.begin(), kernel.code.functions.end());
+      for (const auto &[function, path] : kernel.code.functions)
+        verdict.functions.insert(function);
       verdict.files.insert(build.files.begin(), build.files.end());
       for (const Launch &launch : kernel.launches)
         verdict.outcomes.emplace_back(describe(launch, build), verify(codes, launch));

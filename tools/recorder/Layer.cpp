@@ -19,7 +19,8 @@ cl_icd_dispatch ours;
 Tracker &tracker = *new Tracker;
 
 /// Guards `unsetUserEvents`, and keeps it from growing while a snapshot's reads are enqueued.
-std::mutex &gate = *new std::mutex;
+/// A driver may call the program back from within such a call.
+std::recursive_mutex &gate = *new std::recursive_mutex;
 long unsetUserEvents = 0;
 
 template <typename Action> void quietly(Action action) {

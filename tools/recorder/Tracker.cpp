@@ -172,6 +172,11 @@ std::optional<Novelty> Tracker::addLaunch(cl_kernel handle, const Range &range) 
   if (!isNew && !snapshot)
     return std::nullopt;
   Novelty novelty{history.build, snapshot, history.name, kernel.arguments};
+  // Some drivers let a program launch with a buffer that it has released, if the kernel ignores it.
+  for (BoundArgument &bound : novelty.arguments)
+    if (auto live = memories.find(bound.memory);
+        bound.serial && (live == memories.end() || live->second != bound.serial))
+      bound = {{.value = std::vector<std::uint8_t>(sizeof(cl_mem))}};
   if (isNew)
     novelty.build.observations.push_back({history.name,
                                           Sizes(range.local.begin(), range.local.end()), localBytes,

@@ -95,9 +95,8 @@ const cl::Program &Device::build(const Code &code) {
   std::string options = isNvidia ? "-cl-kernel-arg-info -cl-nv-verbose" : "-cl-kernel-arg-info";
   for (const std::string &option : code.options) {
     // The options may have been recorded on another vendor's device.
-    if (option.starts_with("-cl-nv-") && !isNvidia)
-      continue;
-    options += option.find(' ') == std::string::npos ? " " + option : " \"" + option + "\"";
+    if (isNvidia || !option.starts_with("-cl-nv-"))
+      options += " " + option;
   }
   cl::Program program(context, code.source);
   try {

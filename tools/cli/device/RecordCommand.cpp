@@ -5,6 +5,7 @@
 #include "device/RecordedRules.h"
 #include "device/RecordingFolder.h"
 #include "launch/Encoding.h"
+#include "unspill/Programs.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -77,7 +78,7 @@ std::vector<std::string> candidateFiles(const std::vector<std::string> &command,
     for (llvm::StringRef option : restoreBuild(build, "", ".").options)
       if (option.consume_front("-I") && included.insert(option.str()).second)
         for (const fs::directory_entry &entry : fs::directory_iterator(option.str(), missing))
-          if (entry.path().extension() == ".cl")
+          if (isKernelFile(entry.path().native()))
             search.paths.push_back(entry.path());
   Sources sources;
   for (const SourceFile *file : planJobs(search, sources).inputs)
@@ -91,7 +92,7 @@ std::vector<std::string> candidateFiles(const std::vector<std::string> &command,
   return files;
 }
 
-void summarize(const Recording &recording) {
+void summarize(const Recording &recording, const std::string &suggested) {
   std::set<std::string> kernels, obstacles;
   std::size_t launches = 0, unmatched = 0;
   for (const RecordedBuild &build : recording.builds) {
@@ -113,10 +114,10 @@ void summarize(const Recording &recording) {
                << countOf(recording.files.size(), "file") << ", and "
                << countOf(launches, "snapshot") << " of " << countOf(kernels.size(), "kernel")
                << ", in .unspill/\n";
-  if (std::string yaml = suggestedRules(recording); !yaml.empty())
+  if (!suggested.empty())
     llvm::errs() << "unspill: one run promises nothing. If the host ALWAYS launches as below, say "
                     "so in .unspill.yaml to allow faster code:\n"
-                 << yaml;
+                 << suggested;
 }
 
 void save(const std::vector<std::string> &command, const std::string &data) {
@@ -134,14 +135,14 @@ void save(const std::vector<std::string> &command, const std::string &data) {
                 "OpenCL turned on and finds a device");
 
   Recording recording = makeRecording(events.builds, candidateFiles(command, events.builds), data);
-  std::string rules = recordedRules(recording, data);
+  RecordedRules rules = rulesOf(recording, data);
   // The rules file is what makes a recording count, so it goes first and comes last.
   fs::remove(folder / "rules.yaml");
   fs::remove_all(folder / "data");
   fs::rename(data, folder / "data");
   writeOutput(folder / "recording.json", toJson(recording));
-  writeOutput(folder / "rules.yaml", rules);
-  summarize(recording);
+  writeOutput(folder / "rules.yaml", rules.observed);
+  summarize(recording, rules.suggested);
 }
 
 int record(const std::vector<std::string> &command, const Caps &caps) {

@@ -120,7 +120,7 @@ std::vector<Files> rewrite(const std::vector<std::vector<Job>> &variants, const 
   runInWorkers(
       jobs.size(), limits,
       [&](std::size_t index) {
-        return packResult(optimize(jobs[index]->program, jobs[index]->settingsFor));
+        return packResult(optimize(jobs[index]->program, *jobs[index]->rules));
       },
       [&](std::size_t index, const TaskOutcome &outcome) {
         if (outcome.fault.empty())

@@ -1,10 +1,10 @@
 #include "Commands.h"
 #include "Terminal.h"
+#include "device/RecordedRules.h"
 #include "device/Subjects.h"
 #include "device/TunedRules.h"
 #include "device/Tuner.h"
-
-#include <llvm/ADT/SetOperations.h>
+#include "unspill/SettingTable.h"
 
 namespace unspill::cli {
 namespace {
@@ -25,8 +25,10 @@ struct Target {
   std::string name;
   std::vector<Build> builds;
   std::vector<Job> jobs;
-  /// The helpers that it alone reaches, which are tuned with it, and those that others reach too.
-  std::set<std::string> own, shared;
+  /// It and the helpers that it reaches, each with its file.
+  std::map<std::string, std::string> functions;
+  /// The helpers that other kernels reach too. The rest are tuned with it.
+  std::set<std::string> shared;
   Tuning tuning;
 };
 
@@ -66,30 +68,31 @@ public:
 private:
   void findTargets() {
     std::map<std::pair<std::string, std::string>, Target> found;
-    std::map<std::string, std::set<std::string>> callers;
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> callers;
     for (const Build &build : findSubjects(plan, options).builds) {
       if (build.recordedLaunches.empty() && build.statedLaunches.empty())
         continue;
       for (const KernelPair &kernel : verifier.pair(build, {}).kernels) {
-        for (const std::string &function : kernel.code.functions)
-          callers[function].insert(kernel.name);
+        for (const auto &[function, path] : kernel.code.functions)
+          callers[{path, function}].insert(kernel.name);
         if (kernel.launches.empty() || (!own.kernels.empty() && !own.kernels.contains(kernel.name)))
           continue;
         Target &target =
             found.try_emplace({kernel.code.path, kernel.name}, kernel.code.path, kernel.name)
                 .first->second;
         target.builds.push_back(build);
-        target.own.insert(kernel.code.functions.begin(), kernel.code.functions.end());
+        target.functions.insert(kernel.code.functions.begin(), kernel.code.functions.end());
       }
     }
     for (Target &target : llvm::make_second_range(found)) {
-      target.own.erase(target.name);
-      for (const std::string &function : target.own)
-        if (callers[function].size() > 1)
+      std::set<std::string> paths;
+      for (const auto &[function, path] : target.functions) {
+        paths.insert(realPath(path));
+        if (function != target.name && callers[{path, function}].size() > 1)
           target.shared.insert(function);
-      llvm::set_subtract(target.own, target.shared);
+      }
       auto defines = [&](const Piece &piece) {
-        return piece.editable && shortPath(piece.path) == target.path;
+        return piece.editable && paths.contains(realPath(piece.path));
       };
       llvm::copy_if(plan.jobs, std::back_inserter(target.jobs),
                     [&](const Job &job) { return llvm::any_of(job.program.pieces, defines); });
@@ -105,28 +108,38 @@ private:
   }
 
   /// Other kernels are left alone, which keeps the candidates quick to make and to build.
+  std::shared_ptr<const Rules> rulesFor(const Target &target, const Rules &inForce,
+                                        const Variation &variation) const {
+    std::string yaml = "only: [none]\noverrides:\n";
+    for (const auto &[function, path] : target.functions) {
+      Variation settings = target.shared.contains(function) ? Variation() : variation;
+      settings.try_emplace("only", findSetting("only")->print(inForce.settings(path, function)));
+      settings["kernels"] = yamlString(function);
+      if (!target.shared.contains(function) || !frozen.contains(function))
+        yaml += "  - {" + describe(settings) + "}\n";
+    }
+    auto rules = std::make_shared<Rules>(inForce);
+    rules->add(RulesValue::parse(yaml, ""));
+    return rules;
+  }
+
   Rewriter rewriter(const Target &target) {
     return [this, &target](const std::vector<Variation> &variations) {
       std::vector<std::vector<Job>> variants;
       for (const Variation &variation : variations)
         for (Job &job : variants.emplace_back(target.jobs))
-          job.settingsFor = [&, inForce = job.settingsFor](std::string_view function) {
-            std::string name(function);
-            if (name == target.name || target.own.contains(name))
-              return vary(inForce(name), variation);
-            return vary(inForce(name), target.shared.contains(name) && !frozen.contains(name)
-                                           ? Variation()
-                                           : noRules);
-          };
+          job.rules = rulesFor(target, *job.rules, variation);
       return rewrite(variants, plan, sources, options.limits);
     };
   }
 
   void tune(Target &target) {
     const Job &job = target.jobs.front();
+    Settings settings = job.rules->settings(target.path, target.name);
+    if (!settings.workGroupSize && job.program.workGroupSizes.contains(target.name))
+      settings.workGroupSize = job.program.workGroupSizes.at(target.name);
     auto start = Clock::now();
-    target.tuning = device::tune(target.name, target.builds,
-                                 roundsFor(job.settingsFor(target.name), *job.rules),
+    target.tuning = device::tune(target.name, target.builds, roundsFor(settings, *job.rules),
                                  rewriter(target), verifier, Seconds(own.secondsPerKernel));
     if (!target.tuning.obstacle.empty())
       return printMessage(
@@ -168,21 +181,23 @@ private:
     const Job &job = target.jobs.front();
     const Candidate &winner = target.tuning.winner;
     TunedKernel kernel{.functions = {target.name}, .comment = verifier.runner().deviceName()};
-    for (const Job &other : target.jobs)
-      for (const Piece &piece : other.program.pieces)
-        if (piece.editable && shortPath(piece.path) != target.path &&
-            !llvm::is_contained(kernel.files, piece.path))
-          kernel.files.push_back(piece.path);
-    kernel.files.push_back(target.path);
-    llvm::append_range(kernel.functions, target.own);
+    kernel.files = {target.path};
+    for (const auto &[function, path] : target.functions) {
+      if (function == target.name || (target.shared.contains(function) && !winner.files.empty()))
+        continue;
+      kernel.functions.push_back(function);
+      if (!llvm::is_contained(kernel.files, shortPath(path)))
+        kernel.files.push_back(shortPath(path));
+    }
     if (!winner.files.empty()) {
-      RulesFiles files = findRulesFiles(job.path);
+      RulesFiles files = findRulesFiles(target.path);
       files.tuned.clear();
-      kernel.settings = difference(Rules::load(files).settings(job.path, target.name),
-                                   vary(job.settingsFor(target.name), winner.variation));
+      kernel.settings =
+          difference(Rules::load(files).settings(target.path, target.name),
+                     vary(job.rules->settings(target.path, target.name), winner.variation));
       kernel.comment.insert(0, formatv("{0:f2}x on ", winner.speedUp).str());
     } else if (!target.tuning.tried.empty()) {
-      llvm::append_range(kernel.functions, target.shared);
+
       kernel.settings = noRules;
       kernel.comment.insert(0, "no rewrite was faster on ");
     }

@@ -57,8 +57,8 @@ std::string without(const std::string &yaml, const fs::path &path, const std::st
 } // namespace
 
 std::string saveTuned(const TunedKernel &kernel) {
-  fs::path path = placeFor(kernel.files.back());
-  std::string yaml = fs::exists(path) ? without(contentsIn({}, path), path, kernel.files.back(),
+  fs::path path = placeFor(kernel.files.front());
+  std::string yaml = fs::exists(path) ? without(contentsIn({}, path), path, kernel.files.front(),
                                                 kernel.functions.front())
                                       : header.str();
   auto glob = [&](const std::string &file) {

@@ -6,7 +6,7 @@
 namespace unspill::cli {
 
 struct TunedKernel {
-  /// The files of its program.
+  /// The files of the functions, the kernel's first.
   std::vector<std::string> files;
   /// The kernel first, then the helpers that get the same settings.
   std::vector<std::string> functions;
