@@ -2,6 +2,8 @@ find_package(OpenCL REQUIRED)
 add_executable(test-host host/Host.cpp)
 target_include_directories(test-host PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(test-host PRIVATE OpenCL::OpenCL)
+# It is also the program that bench/recording-cost times.
+target_compile_options(test-host PRIVATE -O2)
 
 target_sources(test_device PRIVATE ${PROJECT_SOURCE_DIR}/tools/runner/Compare.cpp)
 target_link_libraries(test_device PRIVATE unspill_device)

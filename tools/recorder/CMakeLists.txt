@@ -3,3 +3,5 @@ add_library(unspill-recorder MODULE Journal.cpp Layer.cpp Snapshot.cpp Tracker.c
 target_link_libraries(unspill-recorder PRIVATE unspill_launch)
 target_link_options(unspill-recorder PRIVATE -static-libstdc++ LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Every launch of the recorded program goes through it, in any type of build.
+target_compile_options(unspill-recorder PRIVATE -O2)
