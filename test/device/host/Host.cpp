@@ -145,7 +145,7 @@ long images(const cl::Program &program) {
                              {16, 16}, {8, 4});
   queue.enqueueReadImage(out, CL_TRUE, cl::array<cl::size_type, 3>{},
                          cl::array<cl::size_type, 3>{16, 16, 1}, 0, 0, pixels.data());
-  return std::accumulate(pixels.begin(), pixels.end(), 0L);
+  return static_cast<long>(std::accumulate(pixels.begin(), pixels.end(), 0.0));
 }
 
 } // namespace
