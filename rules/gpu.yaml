@@ -18,9 +18,25 @@ local-argument-bytes: null
 local-bytes: 32768
 constant-bytes: 65536
 constant-variables: 8
+lanes: 32
+
+# What the source does not say.
+assumed-trips: 32
+typical-work-group-size: 256
 
 # Arrays.
 block-size: 8
 
 # Tables and broadcasts.
 tile-bytes: 4096
+broadcast-min-loads: 256
+broadcast-max-work: 100
+table-min-reads: 1.25
+table-fold-bytes: 128
+constant-replay-work: 8
+constant-cache-bytes: 2048
+constant-miss-factor: 4
+
+# Groups.
+guard-group-index: false
+attribute-max-words: 24

@@ -47,6 +47,10 @@ Divergence Branches::divergenceAt(const CFGBlock *branch) const {
     for (const CFGBlock *block : flood(Blocks{arm}, true, isOnTheWay))
       arms.try_emplace(block, branch->succ_size()).first->second.set(index);
 
+  llvm::SmallBitVector returning(branch->succ_size());
+  for (const CFGBlock *block : branch->preds())
+    returning |= arms.lookup(block);
+
   Divergence result{{region.begin(), region.end()}, {}};
   BlockSet sources = region;
   sources.insert(branch);
@@ -56,10 +60,11 @@ Divergence Branches::divergenceAt(const CFGBlock *branch) const {
         continue;
       const bool leavesLoop = cycle.contains(from) && !cycle.contains(to);
       const bool merges = from == branch ? arms.lookup(to).count() > 1
-                                         : to == branch || arms.lookup(from) != arms.lookup(to);
+                          : to == branch ? returning.count() > 1
+                                         : arms.lookup(from) != arms.lookup(to);
       if (to == end || leavesLoop)
         result.meetings.push_back({from, to, result.region});
-      else if (merges && (to != branch || to->pred_size() > 1))
+      else if (merges)
         result.meetings.push_back({from, to, flood(to->preds(), false, [&](const CFGBlock *block) {
                                                return arms.contains(block);
                                              }).takeVector()});

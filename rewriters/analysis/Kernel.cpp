@@ -1,6 +1,7 @@
 #include "analysis/Kernel.h"
 
 #include "analysis/CallGraph.h"
+#include "analysis/Constants.h"
 #include "source/Macros.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -10,34 +11,7 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-bool dependsOnBuild(const Unit &unit, const Expr *expr) {
-  const Macros &macros = unit.macros();
-  return findNode<Expr>(expr, [&](const Expr *part) {
-    if (macros.configurableMacroAt(part->getExprLoc()))
-      return true;
-    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(part); size && size->isArgumentType())
-      return macros.isConfigurable(size->getArgumentTypeInfo()->getTypeLoc());
-    const auto *name = dyn_cast<DeclRefExpr>(part);
-    if (!name)
-      return false;
-    if (macros.isConditional(name->getDecl()->getLocation(), name->getLocation()))
-      return true;
-    if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
-      return hasConfigurableSize(unit, variable) ||
-             (variable->getType()->isIntegerType() && !findUse(variable->getInit(), variable) &&
-              dependsOnBuild(unit, variable->getInit()));
-    const auto *enumeration = dyn_cast<EnumDecl>(name->getDecl()->getDeclContext());
-    if (!enumeration)
-      return false;
-    const Expr *last = nullptr;
-    for (const EnumConstantDecl *constant : enumeration->enumerators()) {
-      last = constant->getInitExpr() ? constant->getInitExpr() : last;
-      if (constant == name->getDecl())
-        break;
-    }
-    return dependsOnBuild(unit, last);
-  });
-}
+bool dependsOnBuild(const Unit &unit, const Expr *expr) { return expr && !fixedValue(unit, expr); }
 
 bool hasConfigurableBound(const Unit &unit, TypeLoc type) {
   for (; type && !type.getAs<PointerTypeLoc>(); type = type.getNextTypeLoc()) {
@@ -60,9 +34,10 @@ bool hasConfigurableBound(const Unit &unit, TypeLoc type) {
 /// A declaration up to its body, from the end of the one before it: attributes can hide there.
 Range headingOf(const Unit &unit, const FunctionDecl &declaration) {
   const Range whole = unit.extent(declaration.getSourceRange());
-  Range heading{0, declaration.doesThisDeclarationHaveABody()
-                       ? std::max(whole.begin + 1, unit.offset(declaration.getBody()->getBeginLoc()))
-                       : whole.end};
+  Range heading{0,
+                declaration.doesThisDeclarationHaveABody()
+                    ? std::max(whole.begin + 1, unit.offset(declaration.getBody()->getBeginLoc()))
+                    : whole.end};
   for (const Decl *other : unit.declarations())
     if (const unsigned end = unit.extent(other->getSourceRange()).end; end <= whole.begin)
       heading.begin = std::max(heading.begin, end);
@@ -111,9 +86,7 @@ bool hasConfigurableSize(const Unit &unit, const VarDecl *variable) {
     return false;
   if (written->getType()->isIncompleteArrayType() && variable->hasInit()) {
     const Expr *list = variable->getInit();
-    if (unit.macros().configurableMacroAt(list->getBeginLoc()) ||
-        (unit.isInText(list->getBeginLoc()) &&
-         unit.macros().checkUnconditional(unit.extent(list->getSourceRange()))) ||
+    if (unit.macros().hasDirectives(variable->getSourceRange()) ||
         findNode<Expr>(list, [&](const Expr *part) {
           return unit.macros().configurableMacroAt(part->getBeginLoc()).has_value();
         }))
@@ -157,6 +130,9 @@ Outcome checkOnlyLaunched(const Unit &unit, const FunctionDecl &function) {
                    quote(&function) + " is called by " + quote(calls.front().caller) +
                        ", so it can have neither __local variables nor new barriers",
                    cure};
+  if (unit.isShared())
+    return Refusal{unit.place(function.getLocation()),
+                   "other programs share this file and may call " + quote(&function)};
   if (const std::optional<Origin> hidden = findHiddenCall(unit, function))
     return Refusal{*hidden, quote(&function) + " may be called here under other build options",
                    cure};

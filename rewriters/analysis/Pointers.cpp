@@ -54,12 +54,10 @@ bool holdsPrivatePointer(QualType type) {
          });
 }
 
-const Expr *targetOfStore(const Stmt *node) {
-  if (const auto *op = dyn_cast<BinaryOperator>(node); op && op->isAssignmentOp())
-    return op->getLHS();
-  if (const auto *op = dyn_cast<UnaryOperator>(node); op && op->isIncrementDecrementOp())
-    return op->getSubExpr();
-  return nullptr;
+bool storesToLocal(const Stmt *statement) {
+  const auto *op = dyn_cast<BinaryOperator>(statement);
+  return op && op->getOpcode() == BO_Assign &&
+         op->getLHS()->getType().getAddressSpace() == LangAS::opencl_local;
 }
 
 } // namespace unspill

@@ -20,7 +20,7 @@ bool mayBePrivate(clang::QualType object);
 /// Whether a value of this type is, or has in it, a pointer that may lead to private memory.
 bool holdsPrivatePointer(clang::QualType type);
 
-/// The lvalue that `node` assigns, increments or decrements.
-const clang::Expr *targetOfStore(const clang::Stmt *node);
+/// Whether `statement` is an assignment to __local memory.
+bool storesToLocal(const clang::Stmt *statement);
 
 } // namespace unspill

@@ -3,6 +3,7 @@
 #include "analysis/Branches.h"
 #include "analysis/CallGraph.h"
 #include "analysis/Pointers.h"
+#include "analysis/Variables.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -30,9 +31,9 @@ Dimensions sourceOf(const CallExpr *call) {
 }
 
 bool isCollective(StringRef builtin) {
-  return builtin.consume_front("work_group_") && (builtin == "all" || builtin == "any" ||
-                                                  builtin == "broadcast" ||
-                                                  builtin.starts_with("reduce"));
+  return builtin.consume_front("work_group_") &&
+         (builtin == "all" || builtin == "any" || builtin == "broadcast" ||
+          builtin.starts_with("reduce"));
 }
 
 /// Whether the node gives each work-item its own value, whatever its operands.
@@ -174,10 +175,9 @@ private:
   }
 
   Dimensions load(const Expr *lvalue) const {
-    return isSharedAndVolatile(lvalue)
-               ? AllDimensions
-               : result.addresses.lookup(lvalue->IgnoreParens()) |
-                     read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
+    return isSharedAndVolatile(lvalue) ? AllDimensions
+                                       : result.addresses.lookup(lvalue->IgnoreParens()) |
+                                             read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
   }
 
   void store(const Expr *lvalue, Dimensions value) {
@@ -225,7 +225,7 @@ private:
       return AllDimensions;
     if (const auto *call = dyn_cast<CallExpr>(node))
       return evaluateCall(call);
-    if (const Expr *target = targetOfStore(node)) {
+    if (const Expr *target = storedBy(node)) {
       const auto *op = dyn_cast<BinaryOperator>(node);
       const Dimensions value =
           operandsOf(node) | (op && op->getOpcode() == BO_Assign ? 0 : load(target));

@@ -4,7 +4,8 @@
 // `if (gid < n)` a loop counter is still uniform, though not every work-item gets there. A race is
 // undefined, so a load from a uniform address is uniform unless it is volatile.
 //
-// The answers are for this build: code in an inactive #if is for the caller to rule out.
+// The answers are for this build: code in an inactive #if, and callers in other programs, are for
+// the user of this class to rule out.
 #pragma once
 
 #include "source/Unit.h"

@@ -1,5 +1,7 @@
 #include "steps/GroupCode.h"
 
+#include "analysis/Kernel.h"
+#include "analysis/Variables.h"
 #include "source/Macros.h"
 #include "source/Style.h"
 
@@ -42,6 +44,46 @@ Expression groupItemCount(const GroupSize &required) {
     count = count.text.empty() ? own : binary(count, BO_Mul, own);
   }
   return count;
+}
+
+GroupIds::GroupIds(Edits &edits, const Stmt *place) {
+  const Unit &unit = edits.unit;
+  const GroupSize required = requiredGroupSize(unit, edits.function).fixed();
+  const auto valueOf = [&](const Expression &value, StringRef wanted) -> Value {
+    if (value.precedence == Precedence::Primary)
+      return {value};
+    const auto declare = [&](StringRef name) {
+      return "const int " + Text(name) + " = " + value.text + ";";
+    };
+    const auto *known = dyn_cast_or_null<VarDecl>(
+        place ? localNamed(unit, edits.function, wanted, place) : nullptr);
+    if (const DeclStmt *statement = known ? unit.declaration(known) : nullptr;
+        statement && unit.parent(statement) == edits.function.getBody() &&
+        edits.copy(unit.extent(statement->getSourceRange())).str() == declare(wanted).str())
+      return {{wanted}};
+    const std::string name = edits.freshName(wanted);
+    return {{name}, declare(name)};
+  };
+  localId = valueOf(linearLocalId(required), "local_id");
+  itemCount = valueOf(groupItemCount(required), "group_items");
+}
+
+Expression GroupIds::use(Value &value) {
+  value.declaration = value.pending;
+  return value.use;
+}
+
+Text GroupIds::loop(const Style &style, const Text &counter, const Expression &end,
+                    const Text &body) {
+  const Text header = style.header("for", "int " + counter + " = " + id().text + "; " +
+                                              binary({counter}, BO_LT, end).text + "; " + counter +
+                                              " += " + use(itemCount).text);
+  return body.str().contains('\n') ? style.block(header, body) : style.under(header, body);
+}
+
+Text typeNameOf(QualType type) {
+  const QualType plain = type.getUnqualifiedType();
+  return plain->getAs<TypedefType>() || plain->isRecordType() ? plain.getAsString() : nameOf(plain);
 }
 
 Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator) {

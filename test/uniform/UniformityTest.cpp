@@ -55,7 +55,7 @@ TEST(Uniformity, StaysUniformAfterAnEarlyReturn) {
 TEST(Uniformity, VariesAfterALoopThatItemsLeaveApart) {
   EXPECT_EQ(probe("int i = 0; for (; i < n; i++) { probe(i); if (in[i] == id) break; } probe(i);"),
             "0?1");
-  EXPECT_EQ(probe("int i = 0; while (i < id) i++; probe(i);"), "1");
+  EXPECT_EQ(probe("int i = 0; while (i < id) probe(i++); probe(i);"), "0?1");
 }
 
 TEST(Uniformity, SeesPathsMeetBeforeTheyAllDo) {

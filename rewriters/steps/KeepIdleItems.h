@@ -1,0 +1,30 @@
+// Brings idle work-items to a loop, so that they can load and wait with the others.
+//
+//   if (gid >= n)                 const bool active = gid < n;
+//     return;                     float x;
+//   float x = in[gid];     =>     if (active)
+//   LOOP                            x = in[gid];
+//                                 (a vote) if (any_active) { LOOP }
+//                                 if (!active)
+//                                   return;
+#pragma once
+
+#include "analysis/IdleItems.h"
+#include "source/Edits.h"
+
+namespace unspill {
+
+struct IdleCode {
+  /// The work-item's flag, and the __local int that says whether any in its group has it.
+  std::string active;
+  std::string anyActive;
+  Expression localId;
+  Text barrier;
+  /// What replaces the loop. The whole group runs it, unless all are idle.
+  Text loop;
+};
+
+void keepIdleItems(Edits &edits, const IdleItems &idle, const clang::Stmt *loop,
+                   const IdleCode &code);
+
+} // namespace unspill
