@@ -60,7 +60,7 @@ Divergence Branches::divergenceAt(const CFGBlock *branch) const {
         continue;
       const bool leavesLoop = cycle.contains(from) && !cycle.contains(to);
       const bool merges = from == branch ? arms.lookup(to).count() > 1
-                          : to == branch ? returning.count() > 1
+                          : to == branch ? to->pred_size() > 1 && returning.count() > 1
                                          : arms.lookup(from) != arms.lookup(to);
       if (to == end || leavesLoop)
         result.meetings.push_back({from, to, result.region});

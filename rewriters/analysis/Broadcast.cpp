@@ -54,7 +54,8 @@ bool touchesOtherMemory(const Stmt *root, const Uniformity &uniformity) {
                (!pointee.isNull() && pointee.getAddressSpace() == LangAS::opencl_global &&
                 !uniformity.isUniform(call));
       });
-    return part->isLValue() && part->getType().getAddressSpace() == LangAS::opencl_global &&
+    const LangAS space = part->getType().getAddressSpace();
+    return part->isLValue() && (space == LangAS::opencl_global || space == LangAS::opencl_local) &&
            uniformity.addressVariation(part) != 0;
   });
 }
