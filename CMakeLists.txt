@@ -8,6 +8,7 @@ project(unspill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(UNSPILL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UNSPILL_WERROR "Treat warnings as errors" OFF)
+set(UNSPILL_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -26,7 +26,7 @@ TEST_P(Sample, ChangesTheCodeButNotTheResults) {
 std::vector<std::string> sampleNames() {
   std::vector<std::string> names;
   for (const auto &entry : std::filesystem::directory_iterator(sourceDir / "samples"))
-    if (entry.is_directory())
+    if (std::filesystem::exists(entry.path() / "before.cl"))
       names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;

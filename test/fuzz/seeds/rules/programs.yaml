@@ -1,0 +1,6 @@
+programs:
+  - files: "*.cl"
+    drop-includes: true
+    options: -I. -DN=4 '-DSTR(x)=#x'
+    prefix:
+      - text: "typedef float real;"
