@@ -24,7 +24,29 @@ lanes: 32
 assumed-trips: 32
 typical-work-group-size: 256
 
+# The placement model.
+register-file-words: 65536
+max-registers: 255
+register-granule: 128
+register-overhead: 18
+tolerated-spill-words: 48
+indexable-register-words: 0
+compute-unit-local-bytes: 131072
+saturating-work-items: 512
+scratch-cost: 8
+scatter-cost: 6
+local-cost: 4
+select-cost: 2
+minimum-gain: 1.15
+
 # Arrays.
+small-array-bytes: 128
+max-inlined-nodes: 2000
+max-unrolled-trips: 128
+max-unrolled-statements: 12000
+longest-scalars-form: 2000
+assumed-work-group-size: 256
+assumed-trips: 32
 block-size: 8
 
 # Tables and broadcasts.

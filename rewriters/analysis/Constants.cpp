@@ -208,7 +208,7 @@ Integer Evaluator::binary(const BinaryOperator *op) {
   const Integer left = value(op->getLHS());
   if (op->isLogicalOp() && left && left->getBoolValue() == (kind == BO_LOr))
     return APSInt::get(kind == BO_LOr);
-  if (!left && !op->isLogicalOp() && kind != BO_Mul)
+  if (!left && ((!op->isLogicalOp() && kind != BO_Mul) || !isPure(op->getRHS())))
     return std::nullopt;
   const Integer right = value(op->getRHS());
   if (!left || !right) {
@@ -331,6 +331,23 @@ Expression testOf(const Pins &pins) {
     test = test.text.empty() ? equal : binary(test, BO_LAnd, equal);
   }
   return test;
+}
+
+bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, std::int64_t value) {
+  const std::function<bool(const Expr *)> implies = [&](const Expr *test) {
+    const auto *op = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
+    if (op && op->getOpcode() == BO_LAnd)
+      return implies(op->getLHS()) || implies(op->getRHS());
+    const auto left = op && op->getOpcode() == BO_EQ ? unit.spelled(op->getLHS()->getSourceRange())
+                                                     : std::nullopt;
+    return left && unit.text().str().slice(left->begin, left->end) == text &&
+           fixedValue(unit, op->getRHS()) == value;
+  };
+  for (const Stmt *parent; (parent = unit.parent(node)); node = parent)
+    if (const auto *branch = dyn_cast<IfStmt>(parent);
+        branch && branch->getThen() == node && implies(branch->getCond()))
+      return true;
+  return false;
 }
 
 Integer evaluate(const Unit &unit, const Expr *expr, const Environment &environment) {

@@ -18,6 +18,10 @@ using Pins = std::map<std::string, std::int64_t>;
 /// `N == 20 && LAG == 1`; empty text if there are no pins.
 Expression testOf(const Pins &pins);
 
+/// Whether an `if` around `node` tests for this fact, as a guard does.
+bool isGuaranteed(const Unit &unit, const clang::Stmt *node, const std::string &text,
+                  std::int64_t value);
+
 using Integer = std::optional<llvm::APSInt>;
 
 /// Supplies what an evaluation cannot find in the expression itself.

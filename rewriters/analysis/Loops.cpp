@@ -209,48 +209,47 @@ const Stmt *statementAfter(const Unit &unit, const Stmt *statement) {
   return neighbour(unit, statement, 1);
 }
 
-bool isDeadAfter(const Unit &unit, const VarDecl *variable, const Stmt *statement) {
-  const Stmt *body = cast<FunctionDecl>(variable->getDeclContext())->getBody();
+bool isDeadAfter(const Unit &unit, const VarDecl *variable, const Stmt *statement,
+                 ArrayRef<const Stmt *> except) {
   const DeclStmt *declaration = unit.declaration(variable);
-  const Stmt *scope = declaration ? unit.parent(declaration) : body;
-  if (unit.macros().mayHideUseOf(unit.extent(scope->getSourceRange()), variable->getName()))
+  const Stmt *scope = declaration ? unit.parent(declaration)
+                                  : cast<FunctionDecl>(variable->getDeclContext())->getBody();
+  const Range extent = unit.extent(scope->getSourceRange());
+  if (unit.macros().mayHideUseOf(extent, variable->getName()))
     return false;
-  // A read is harmless if something that must run between `statement` and it sets the variable.
   const auto sets = [&](const Stmt *setter) {
     const Expr *value = valueSetBy(unit, setter, variable);
-    const auto firstUse = findUse(setter, variable);
-    return value && !findUse(value, variable) &&
-           !unit.macros().isConditionalWithin(unit.offset(setter->getBeginLoc()),
-                                              unit.extent(scope->getSourceRange())) &&
-           (!firstUse || isa<DeclStmt>(setter) || accessOf(unit, firstUse).kind == Access::Write);
+    return value && findUse(setter, variable) != findUse(value, variable) &&
+           !findUse(value, variable) &&
+           accessOf(unit, findUse(setter, variable)).kind == Access::Write &&
+           !unit.macros().isConditionalWithin(unit.offset(setter->getBeginLoc()), extent);
   };
-  const auto isCovered = [&](const DeclRefExpr *use) {
-    for (const Stmt *inner = use, *outer; inner != scope && (outer = unit.parent(inner));
-         inner = outer) {
-      bool set = false;
-      if (isa<CompoundStmt, ForStmt>(outer))
-        for (const Stmt *sibling : outer->children()) {
-          if (sibling == inner)
-            break;
-          if (sibling && (isa<CompoundStmt>(outer) || sibling == *outer->child_begin()))
-            set = (set || sibling == declaration || sets(sibling)) &&
-                  !findNode<LabelStmt>(sibling) && !isa<SwitchCase>(sibling) &&
-                  !unit.encloses(sibling, statement);
-        }
-      if (set && !isa<LabelStmt, SwitchCase>(inner) &&
-          !(isLoop(inner->stripLabelLikeStatements()) &&
-            inner->stripLabelLikeStatements() != statement && unit.encloses(inner, statement)) &&
-          !(isLoop(outer) && outer != statement && unit.encloses(outer, statement)))
-        return true;
-      const bool repeats = isLoop(outer) && outer != statement && unit.encloses(outer, statement);
-      if (repeats ||
-          (outer != statement && unit.encloses(outer, statement) && precedes(unit, statement, use)))
-        return false;
+  // Walks backwards from a read. It is harmless if something sets the variable on the way, before
+  // the walk comes to `statement` or to a loop that leads back from it.
+  const auto isHarmless = [&](const Stmt *inner) {
+    for (const Stmt *outer; inner != scope && (outer = unit.parent(inner)); inner = outer) {
+      if (isLoop(outer) && inner != Loop(outer).init) {
+        if (outer != statement && unit.encloses(outer, statement))
+          return false;
+        if (sets(Loop(outer).init))
+          return true;
+      }
+      const auto *block = dyn_cast<CompoundStmt>(outer);
+      bool isEntered = isa<LabelStmt, SwitchCase>(inner);
+      for (auto before = block ? llvm::find(block->body(), inner) : nullptr;
+           block && before-- != block->body_begin();) {
+        if (unit.encloses(*before, statement))
+          return false;
+        if (!isEntered && sets(*before))
+          return true;
+        isEntered |= isa<LabelStmt, SwitchCase>(*before);
+      }
     }
     return true;
   };
   return llvm::all_of(unit.uses(variable), [&](const DeclRefExpr *use) {
-    return accessOf(unit, use).kind == Access::Write || isCovered(use);
+    return accessOf(unit, use).kind == Access::Write || isHarmless(use) ||
+           llvm::any_of(except, [&](const Stmt *region) { return unit.encloses(region, use); });
   });
 }
 

@@ -1,6 +1,6 @@
 #include "analysis/Registers.h"
 
-#include "analysis/Variables.h"
+#include "analysis/Elements.h"
 
 #include <numeric>
 
@@ -46,13 +46,7 @@ private:
     const auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
     if (!isPrivate(variable) || (isa<ParmVarDecl>(variable) && function && isKernel(*function)))
       return false;
-    const QualType type = variable->getType();
-    const RecordDecl *record = type->getAsRecordDecl();
-    const bool holdsArray =
-        type->isArrayType() || (record && llvm::any_of(record->fields(), [](const FieldDecl *f) {
-                                  return f->getType()->isArrayType();
-                                }));
-    return !holdsArray || (inRegisters && inRegisters(variable));
+    return !holdsArray(variable->getType()) || (inRegisters && inRegisters(variable));
   }
 
   void touch(const VarDecl *variable, bool overwrites) {

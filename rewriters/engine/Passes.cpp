@@ -2,6 +2,7 @@
 
 #include "ApplyCustomRules.h"
 #include "GroupRules.h"
+#include "PlaceArrays.h"
 
 #include <vector>
 
@@ -17,6 +18,7 @@ llvm::ArrayRef<Pass> passes() {
       stageTables,
       // Before the arrays, which unroll the loops that it tiles.
       broadcastUniformEarly,
+      placeArrays,
       // After the arrays where they may want the __local memory, since they gain far more from it.
       broadcastUniformLate,
       // Last: whether the attribute hurts depends on the registers that the other rules leave live.

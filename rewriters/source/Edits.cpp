@@ -17,6 +17,14 @@ bool wouldFuse(char left, char right) {
          (left == right && StringRef("+-&").contains(left)) || (left == '/' && right == '*');
 }
 
+/// The indentation of the code in `range`, which may start with directives at the left edge.
+StringRef marginOf(StringRef source, Range range) {
+  size_t at = range.begin;
+  while (source.substr(at).ltrim(" \t").starts_with("#") && source.find('\n', at) < range.end)
+    at = source.find('\n', at) + 1;
+  return indentationAt(source, at);
+}
+
 } // namespace
 
 const MacroCall *Edits::callAround(Range range) const {
@@ -52,11 +60,38 @@ std::optional<Range> Edits::locate(SourceRange range) {
   return std::nullopt;
 }
 
+unsigned Edits::startOfHints(const Stmt *loop) {
+  const unsigned keyword = unit.offset(loop->getBeginLoc());
+  const ArrayRef<ExpandedToken> before = unit.trace().tokensIn({0, keyword});
+  const auto *attributed = dyn_cast<AttributedStmt>(unit.parent(loop));
+  unsigned start = attributed ? unit.offset(attributed->getBeginLoc()) : keyword;
+  const auto *previous = std::prev(
+      llvm::partition_point(before, [&](const ExpandedToken &t) { return t.expansion < start; }));
+  const Range gap{unit.extent(previous->location).end, start};
+  // A hint that only other builds see, in a conditional or a macro, belongs to the loop as well.
+  const ArrayRef<Directive> directives = unit.macros().directivesIn({gap.begin, keyword});
+  const bool hasHint = llvm::any_of(directives, [&](const Directive &directive) {
+    return directive.kind == Directive::Other && directive.name == "unroll";
+  });
+  for (const Word &word : llvm::reverse(unit.macros().wordsIn(gap))) {
+    if (llvm::any_of(directives, [&](const Directive &d) { return d.range.contains(word.offset); }))
+      continue;
+    const MacroCall *call = unit.trace().callAt(word.offset);
+    if (call && call->macro->isObjectLike() && StringRef(word.text).contains_insensitive("unroll"))
+      start = word.offset;
+    else
+      return start;
+  }
+  return hasHint && gap.begin <= gap.end ? std::min(start, directives.front().range.begin) : start;
+}
+
 std::optional<Range> Edits::locateStatement(const Stmt *statement) {
-  SourceRange tokens = unit.withSemicolon(statement);
-  if (isa<AttributedStmt>(statement))
-    tokens.setBegin(unit.sources().getExpansionLoc(tokens.getBegin()));
-  const std::optional<Range> range = locate(tokens);
+  if (const auto *attributed = dyn_cast<AttributedStmt>(statement);
+      attributed && isLoop(attributed->getSubStmt()))
+    statement = attributed->getSubStmt();
+  std::optional<Range> range = locate(unit.withSemicolon(statement));
+  if (range && isLoop(statement) && !callAround(*range))
+    range->begin = startOfHints(statement);
   // New statements may hold commas and directives, which an argument cannot.
   if (const MacroCall *call = range ? callAround(*range) : nullptr) {
     blocked.insert(call->range.begin);
@@ -67,7 +102,11 @@ std::optional<Range> Edits::locateStatement(const Stmt *statement) {
 
 void Edits::replace(Range range, const Text &text) {
   const StringRef source = unit.text().str();
-  Text placed = indent(text, indentationAt(source, range.begin));
+  const StringRef margin = marginOf(source, range);
+  Text placed = indent(text, margin);
+  if (StringRef missing = margin;
+      !text.empty() && missing.consume_front(indentationAt(source, range.begin)))
+    placed = missing + placed;
   if (range.size() == 0) {
     edits[range].text += placed;
     return;
@@ -129,7 +168,8 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
   const bool startsLine = isBlank(source.slice(lineStart, range->begin));
   const StringRef lastLine = code.str().substr(code.str().rfind('\n') + 1);
 
-  const Stmt *parent = unit.parent(statement);
+  const Stmt *parent =
+      unit.parent(unit.isStatement(statement) ? unit.statementOf(statement) : statement);
   const bool inBlock = isa_and_nonnull<CompoundStmt>(parent);
   const bool isOneSimpleStatement = !code.str().contains('\n') && code.str().count(';') == 1 &&
                                     isa<Expr>(statement) && !code.str().starts_with("if");
@@ -150,12 +190,9 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
     return;
   }
   if (code.empty()) {
-    if (startsLine && isBlank(rest) && lineStart > 0)
-      range = Range{static_cast<unsigned>(lineStart - 1),
-                    range->end + static_cast<unsigned>(rest.size())};
-    else
-      range->end += rest.size() - rest.ltrim(" \t").size();
-    return replace(*range, {});
+    replace(*range, {});
+    edits[*range].takesLine = true;
+    return;
   }
   const bool needsOwnLine = !startsLine && code.str().starts_with("#");
   const bool endsInComment = lastLine.contains("//") && !isBlank(rest);
@@ -166,18 +203,22 @@ void Edits::surround(const Stmt *statement, const Text &before, const Text &afte
   const std::optional<Range> range = locateStatement(statement);
   if (!range)
     return;
-  if (!isa_and_nonnull<CompoundStmt>(unit.parent(statement)))
-    return replaceStatement(statement, lines({before, take(*range), after}));
+  if (!isa_and_nonnull<CompoundStmt>(unit.parent(unit.statementOf(statement))))
+    return replaceStatement(statement, lines({before, takeStatement(statement), after}));
   const StringRef source = unit.text().str();
   if (!before.empty()) {
     const bool startsLine =
         isBlank(source.slice(source.rfind('\n', range->begin) + 1, range->begin));
-    insert(range->begin,
-           Text(!startsLine && before.str().starts_with("#") ? "\n" : "") + before + "\n");
+    const StringRef own = indentationAt(source, range->begin);
+    StringRef margin = marginOf(source, *range);
+    const Text code =
+        indent(Text(!startsLine && before.str().starts_with("#") ? "\n" : "") + before, margin);
+    edits[{range->begin, range->begin}].text +=
+        (margin.consume_front(own) ? margin : "") + code + "\n" + own;
   }
   if (!after.empty()) {
     const unsigned end = withTrailingComment(*range).end;
-    edits[{end, end}].text += indent("\n" + after, indentationAt(source, range->begin));
+    edits[{end, end}].text += indent("\n" + after, marginOf(source, *range));
   }
 }
 
@@ -234,6 +275,13 @@ Text Edits::apply(Range range) {
       failed = Refusal{unit.text().origin(where.begin), "two edits of this text conflict"};
     result.append(unit.text(), {done, std::max(done, where.begin)}) += entry.text;
     done = std::max(done, where.end);
+    if (entry.takesLine) {
+      const StringRef rest = unit.text().str().slice(done, range.end);
+      done += rest.size() - rest.ltrim(" \t").size();
+      const StringRef before = result.str().rtrim(" \t");
+      if (rest.ltrim(" \t").starts_with("\n"))
+        result.truncate(before.size() - before.ends_with("\n"));
+    }
     edit = edits.erase(edit);
   }
   return std::move(result.append(unit.text(), {done, range.end}));
@@ -242,7 +290,7 @@ Text Edits::apply(Range range) {
 Text Edits::take(Range range) {
   if (const MacroCall *call = callAround(range); call && unit.trace().timesExpanded(range) > 1)
     blocked.insert(call->range.begin);
-  return dedent(apply(range), indentationAt(unit.text().str(), range.begin));
+  return dedent(apply(range), marginOf(unit.text().str(), range));
 }
 
 Expression Edits::take(const Expr *expr) {
@@ -265,12 +313,12 @@ Text Edits::takeStatement(const Stmt *statement) {
   const std::optional<Range> range = locateStatement(statement);
   if (!range)
     return {};
-  // A statement that was given braces or removed also took the blanks around it.
+  // A statement that was given braces also took the blanks around it.
   auto edit = edits.lower_bound({range->begin, 0});
   if (edit != edits.begin() && std::prev(edit)->first.contains(*range))
     --edit;
   if (edit != edits.end() && edit->first != *range && edit->first.contains(*range)) {
-    const Stmt *parent = unit.parent(statement);
+    const Stmt *parent = unit.parent(unit.statementOf(statement));
     const Text text = dedent(edit->second.text,
                              indentationAt(unit.text().str(), unit.offset(parent->getBeginLoc())));
     edits.erase(edit);
@@ -289,7 +337,7 @@ Text Edits::takeBody(const Stmt *statement) {
   if (!block || block->getLBracLoc().isMacroID() || block->getRBracLoc().isMacroID() ||
       edits.contains(*range))
     return takeStatement(statement);
-  const Text inner = apply({range->begin, range->end});
+  const Text inner = apply(*range);
   const Text body = inner.slice({1, inner.size() - 1});
   // The shallowest statement gives the depth: the first line may be a directive or a comment.
   const StringRef source = unit.text().str();
@@ -300,8 +348,7 @@ Text Edits::takeBody(const Stmt *statement) {
 }
 
 Text Edits::copy(Range range) const {
-  return dedent(unit.text().slice(range).duplicate(),
-                indentationAt(unit.text().str(), range.begin));
+  return dedent(unit.text().slice(range).duplicate(), marginOf(unit.text().str(), range));
 }
 
 Expression Edits::copy(const Expr *expr) {

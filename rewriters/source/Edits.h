@@ -28,7 +28,7 @@ public:
 
   /// The text that spells `range`. Notes the macro call in the way if there is none.
   std::optional<Range> locate(clang::SourceRange range);
-  /// With its semicolon.
+  /// With its semicolon and, for a loop, its pragmas.
   std::optional<Range> locateStatement(const clang::Stmt *statement);
   /// Asks for the outermost macro call around `location` to be expanded, if there is one.
   void requireWritten(clang::SourceLocation location);
@@ -85,9 +85,13 @@ private:
   struct Entry {
     Text text;
     unsigned times = 1;
+    /// Whether it removes a statement, and so its line too if nothing else is left there.
+    bool takesLine = false;
   };
 
   Text apply(Range range);
+  /// Where the pragmas and attributes in front of a loop start, or else the loop.
+  unsigned startOfHints(const clang::Stmt *loop);
   /// The outermost call, if `range` is inside its parentheses.
   const MacroCall *callAround(Range range) const;
   void surround(const clang::Stmt *statement, const Text &before, const Text &after);

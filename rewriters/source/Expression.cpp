@@ -95,6 +95,10 @@ Expression binary(const Expression &left, BinaryOperatorKind op, const Expressio
           precedenceOf(op)};
 }
 
+Expression joined(const Expression &left, BinaryOperatorKind op, const Expression &right) {
+  return left.text.empty() ? right : right.text.empty() ? left : binary(left, op, right);
+}
+
 Expression conditional(const Expression &test, const Expression &then,
                        const Expression &otherwise) {
   return {test.as(Precedence::LogicalOr) + " ? " + then.as(Precedence::LogicalOr) + " : " +

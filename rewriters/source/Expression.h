@@ -42,6 +42,8 @@ Precedence precedenceOf(const clang::Expr *expr);
 Precedence precedenceNeededAt(const Unit &unit, const clang::Expr *expr);
 
 Expression binary(const Expression &left, clang::BinaryOperatorKind op, const Expression &right);
+/// `left op right`, where either may be empty.
+Expression joined(const Expression &left, clang::BinaryOperatorKind op, const Expression &right);
 Expression conditional(const Expression &test, const Expression &then, const Expression &otherwise);
 Expression converted(const Text &type, const Expression &value);
 Expression negated(const Expression &test);

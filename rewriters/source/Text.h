@@ -44,6 +44,10 @@ public:
   unsigned size() const { return bytes.size(); }
   bool empty() const { return bytes.empty(); }
   Text slice(Range range) const;
+  void truncate(unsigned size) {
+    bytes.resize(size);
+    origins.resize(size);
+  }
   Text &append(const Text &other, Range range);
   Text &operator+=(const Text &other) { return append(other, {0, other.size()}); }
   friend Text operator+(Text left, const Text &right) { return std::move(left += right); }

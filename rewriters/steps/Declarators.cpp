@@ -1,6 +1,9 @@
 #include "steps/Declarators.h"
 
+#include "analysis/Constants.h"
+#include "analysis/Elements.h"
 #include "source/Macros.h"
+#include "source/Style.h"
 
 using namespace clang;
 
@@ -97,6 +100,29 @@ std::string spellingOf(const Unit &unit, SourceRange range) {
   return Lexer::getSourceText(CharSourceRange::getTokenRange(range), unit.sources(),
                               unit.ast().getLangOpts())
       .str();
+}
+
+std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
+  std::vector<Expression> sizes;
+  for (const auto &[written, size] :
+       llvm::zip(writtenSizesOf(array), dimensionsOf(unit.ast(), array->getType()))) {
+    const std::string text = written ? spellingOf(unit, written->getSourceRange()) : "";
+    // A fixed size that names a local constant might be out of scope where it is wanted.
+    const bool isNumber =
+        text.empty() || (findNode<DeclRefExpr>(written) && fixedValue(unit, written));
+    sizes.push_back(isNumber ? number(size) : Expression{text, precedenceOf(written)});
+  }
+  return sizes;
+}
+
+Text overEveryElement(const Unit &unit, ArrayRef<Expression> counters, ArrayRef<Expression> sizes,
+                      Text statement) {
+  for (const auto &[i, size] : llvm::zip(llvm::reverse(counters), llvm::reverse(sizes)))
+    statement = unit.style().under(unit.style().header("for", "int " + i.text + " = 0; " +
+                                                                  binary(i, BO_LT, size).text +
+                                                                  "; " + i.text + "++"),
+                                   statement);
+  return statement;
 }
 
 Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {

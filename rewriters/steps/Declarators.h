@@ -36,6 +36,13 @@ void removeDeclarators(Edits &edits, const clang::DeclStmt *statement,
 /// the author spells it. Empty if it cannot be spelled.
 Text elementTypeOf(const Unit &unit, const clang::DeclaratorDecl *variable);
 
+/// An array's dimensions as the author spells them, outermost first.
+std::vector<Expression> sizesOf(const Unit &unit, const clang::DeclaratorDecl *array);
+
+/// `statement` in a nest of loops that take each of `counters` from zero up to its size.
+Text overEveryElement(const Unit &unit, llvm::ArrayRef<Expression> counters,
+                      llvm::ArrayRef<Expression> sizes, Text statement);
+
 /// The text of an expression or a type in any file; empty if a macro hides one of its ends.
 std::string spellingOf(const Unit &unit, clang::SourceRange range);
 

@@ -57,6 +57,10 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
   while (last + 1 < all.size() && needsMore())
     ++last;
 
+  while (first < last && staysOutside(all[first]))
+    ++first;
+  while (first < last && staysOutside(all[last]))
+    --last;
   const auto begin = edits.locateStatement(all[first]);
   const auto end = edits.locateStatement(all[last]);
   if (!begin || !end)
@@ -93,7 +97,7 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
     if (label)
       return Refusal{unit.place(label),
                      "this label cannot be in both the fast code and its fallback"};
-    if (staysOutside(statement) && statement != all[first] && statement != all[last]) {
+    if (staysOutside(statement)) {
       outside.push_back(edits.copyStatement(statement));
       edits.removeStatement(statement);
     }
@@ -168,6 +172,19 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
               {unit.offset(moved.back()->getBeginLoc()), unit.offset(all[start]->getBeginLoc())})))
     start = llvm::find(all, moved.pop_back_val()) - all.begin();
   return guard(edits, block, start, last, moved, condition);
+}
+
+bool isDeclaredUnderGuard(const Unit &unit, const VarDecl *variable) {
+  for (const Stmt *node = unit.declaration(variable); node; node = unit.parent(node))
+    if (const auto *branch = dyn_cast_or_null<IfStmt>(unit.parent(node));
+        branch && branch->getThen() == node &&
+        !unit.text().isOriginal(unit.offset(branch->getIfLoc())))
+      if (const auto *fallback = dyn_cast_or_null<CompoundStmt>(branch->getElse());
+          fallback && !fallback->body_empty() &&
+          isSuppressed(unit.text().str(), unit.offset(fallback->body_back()->getEndLoc()),
+                       "any-rule"))
+        return true;
+  return false;
 }
 
 } // namespace unspill

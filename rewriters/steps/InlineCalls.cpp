@@ -1,5 +1,6 @@
 #include "steps/InlineCalls.h"
 
+#include "analysis/ArraySurvey.h"
 #include "analysis/Loops.h"
 #include "analysis/Variables.h"
 #include "source/Macros.h"
@@ -183,32 +184,6 @@ Outcome inlineWithin(Edits &edits, const Stmt *statement, Wanted wanted) {
 }
 
 } // namespace
-
-Outcome checkInlinable(const Unit &unit, const CallExpr *call) {
-  const FunctionDecl *helper = definitionCalledBy(call);
-  const Macros &macros = unit.macros();
-  const auto refuse = [&](const std::string &why, const std::string &cure = {}) {
-    return Refusal{unit.place(call),
-                   "it is passed to " + quote(call->getDirectCallee()) + ", " + why, cure};
-  };
-  if (!helper)
-    return refuse("which has no body");
-  if (macros.configurableMacroAt(call->getCallee()->getExprLoc()) ||
-      macros.isConditional(helper->getLocation(), call->getBeginLoc()))
-    return refuse("which other build options may replace", "define the helper outside any #if");
-  const auto *body = cast<CompoundStmt>(helper->getBody());
-  if (body->getLBracLoc().isMacroID() || body->getRBracLoc().isMacroID())
-    return refuse("which a macro defines");
-  if (macros.hasDirectives(helper->getSourceRange()))
-    return refuse("whose code depends on the preprocessor", "turn its #if lines into ordinary ifs");
-  bool hasStatic = false;
-  forEachVariable(body, [&](const VarDecl *variable) { hasStatic |= !isPrivate(variable); });
-  if (hasStatic || helper->isVariadic() || helper->getNumParams() != call->getNumArgs() ||
-      findNode<CallExpr>(
-          body, [&](const CallExpr *inner) { return definitionCalledBy(inner) == helper; }))
-    return refuse("which cannot be inlined");
-  return std::nullopt;
-}
 
 Outcome inlineCalls(Edits &edits, Wanted wanted) {
   return inlineWithin(edits, edits.function.getBody(), wanted);

@@ -9,12 +9,10 @@
 //                                   x = 2 * first_result;
 #pragma once
 
+#include "analysis/ArraySurvey.h"
 #include "source/Edits.h"
 
 namespace unspill {
-
-/// Refuses if the helper's text could not stand at the call in every build.
-Outcome checkInlinable(const Unit &unit, const clang::CallExpr *call);
 
 /// One round of inlining the function's calls that `wanted` accepts: at most one call in each
 /// statement, or else a step towards that, such as turning a `?:` into an `if`. Use it with

@@ -1,0 +1,262 @@
+#include "ArrayStudy.h"
+
+#include "analysis/ArraySurvey.h"
+#include "analysis/CallGraph.h"
+#include "analysis/Kernel.h"
+#include "analysis/Registers.h"
+#include "analysis/Uniformity.h"
+#include "analysis/Workload.h"
+#include "steps/Columns.h"
+#include "steps/ExposeUses.h"
+#include "steps/InlineCalls.h"
+#include "steps/NormalizeLoops.h"
+#include "steps/Selects.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+// Limits that `force` does not lift: past them no compiler would cope with the result.
+constexpr unsigned MostElements = 8192;
+constexpr unsigned MostInlinedNodes = 20'000;
+constexpr unsigned MostStatements = 100'000;
+
+/// The work-items that issue an access together.
+constexpr double WarpSize = 32;
+
+/// One place where the function reaches the goal's storage.
+struct Touch {
+  const Expr *node;
+  SmallVector<const Expr *, 2> indices;
+  /// The elements that the indices choose among, in each dimension.
+  SmallVector<std::int64_t, 2> sizes;
+  double words;
+  bool writes;
+};
+
+std::vector<Touch> touchesOf(const Unit &unit, const VarDecl *variable) {
+  std::vector<Touch> touches;
+  if (const auto *vector = variable->getType()->getAs<VectorType>()) {
+    for (const Expr *index : indicesOf(unit, variable))
+      touches.push_back({index, {index}, {vector->getNumElements()}, 1, false});
+    return touches;
+  }
+  for (const ElementAccess &access : elementAccessesOf(unit, variable))
+    if (access.access.kind != Access::Unevaluated)
+      touches.push_back({access.element, access.indices,
+                         dimensionsOf(unit.ast(), variable->getType()),
+                         wordsOf(unit.ast(), access.access.target->getType()) *
+                             (access.access.kind == Access::Update ? 2.0 : 1.0),
+                         access.access.kind != Access::Read});
+  return touches;
+}
+
+/// The elements that the indices which `varies` accepts can choose among.
+double choicesOf(const Unit &unit, const Touch &touch,
+                 llvm::function_ref<bool(const Expr *)> varies) {
+  double choices = 1;
+  for (const auto &[index, size] : llvm::zip(touch.indices, touch.sizes))
+    if (varies(index))
+      choices *= possibleValuesOf(unit, index, size).count();
+  return choices;
+}
+
+void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayGoal &goal,
+                      ArrayStudy &study) {
+  const Unit &unit = exposed.unit();
+  const FunctionDecl &function = exposed.function();
+  ArrayProfile &profile = study.profile;
+  Workload workload(unit, site.settings.assumedTrips);
+  const Uniformity uniformity(function, site.settings.workGroupSize);
+  const Unrolling unrolling = goal.unrollingIn(unit, function);
+  study.notInRegisters = unrolling.refusal();
+  profile.work = workload.work(function.getBody());
+  bool fitsColumns = !goal.subscriptsVectors;
+  const Expr *runTimeIndex = nullptr;
+  for (const VarDecl *variable : goal.variablesIn(unit, function)) {
+    profile.words += wordsOf(unit.ast(), variable->getType());
+    fitsColumns &= variable->getType()->isArrayType();
+    study.columnBytes += fitsColumns ? columnBytesOf(unit, variable) : 0;
+    for (const Touch &touch : touchesOf(unit, variable)) {
+      const auto isRunTime = [&](const Expr *index) {
+        return unrolling.refusal() ? !fixedValue(unit, index) : !unrolling.isResolved(index);
+      };
+      const double moved = workload.executions(touch.node) * touch.words;
+      const double choices = choicesOf(unit, touch, [&](const Expr *index) {
+        return isRunTime(index) && !uniformity.isUniform(index);
+      });
+      profile.wordsMoved += moved;
+      profile.scatter += moved * (std::min(choices, WarpSize) - 1);
+      if (const auto *found = llvm::find_if(touch.indices, isRunTime);
+          found != touch.indices.end() && !runTimeIndex)
+        runTimeIndex = *found;
+    }
+  }
+  if (!fitsColumns)
+    study.columnBytes = 0;
+  profile.isInScratch = runTimeIndex && profile.words > site.settings.indexableRegisterWords;
+  if (runTimeIndex)
+    study.subject.notes.push_back(
+        {unit.place(runTimeIndex),
+         "indexed by " + unit.quote(runTimeIndex) + ", which is known only at run time"});
+}
+
+Outcome profileInRegisters(const Site &site, Transaction transaction, ArrayGoal goal,
+                           ArrayStudy &study) {
+  const Transaction exposed = transaction;
+  if (auto refusal = normalizeLoops(transaction, goal, site.settings.blockSize))
+    return refusal;
+  const Unit &unit = transaction.unit();
+  const FunctionDecl &function = transaction.function();
+  const Unrolling unrolling = goal.unrollingIn(unit, function);
+  if (unrolling.refusal())
+    return unrolling.refusal();
+  ArrayProfile &profile = study.profile;
+  // A compiler unrolls a loop that the data can stop, and then merges its copies again.
+  profile.isInScratch |=
+      &unit != &exposed.unit() && profile.words > site.settings.indexableRegisterWords;
+  Workload workload(unit, site.settings.assumedTrips);
+  for (const VarDecl *variable : goal.variablesIn(unit, function))
+    for (const Touch &touch : touchesOf(unit, variable)) {
+      const double choices =
+          choicesOf(unit, touch, [&](const Expr *index) { return !unrolling.isResolved(index); });
+      profile.wordsSelected += workload.executions(touch.node) * touch.words * (choices - 1);
+    }
+  // A sweep tests every position, whichever it acts on.
+  profile.workInRegisters =
+      std::max(profile.work, std::min(workload.work(function.getBody()), 2 * profile.work));
+  return std::nullopt;
+}
+
+bool isOwn(const Site &site, const VarDecl *variable) {
+  return variable->getDeclContext() == &site.function;
+}
+
+/// Nothing if the variable is no concern of these rules.
+std::optional<ArrayStudy> study(const Site &site, const VarDecl *variable) {
+  const Unit &unit = site.unit;
+  const Settings &settings = site.settings;
+  const QualType type = variable->getType();
+  if (!isPrivate(variable) || !(holdsArray(type) || type->isVectorType()) ||
+      unit.ast().getBaseElementType(type).isVolatileQualified() || unit.uses(variable).empty() ||
+      type->isIncompleteType() || bytesOf(unit.ast(), type) == 0 ||
+      (type->isVectorType() && indicesOf(unit, variable).empty()) ||
+      !(site.isEnabled(ScalarizeRule, variable->getLocation()) ||
+        site.isEnabled(LocalizeRule, variable->getLocation())))
+    return std::nullopt;
+  const ArraySurvey survey =
+      surveyArray(unit, variable, settings.force ? MostInlinedNodes : settings.maxInlinedNodes);
+  const std::int64_t bytes = bytesOf(unit.ast(), type);
+  const bool isSmall = bytes <= settings.smallArrayBytes && !settings.force;
+  // A compiler keeps a table that is never written in constant memory, not in scratch.
+  const bool isTable = !survey.isWritten && variable->getInit() &&
+                       variable->getInit()->isConstantInitializer(unit.ast(), false);
+  if ((!survey.runTimeIndex && (isSmall || type->isVectorType() || !isOwn(site, variable))) ||
+      (isTable && !settings.force))
+    return std::nullopt;
+
+  ArrayStudy study{variable, {.message = {unit.place(variable->getLocation())}}, survey.obstacle};
+  if (elementCountOf(unit.ast(), type) > MostElements)
+    study.obstacle =
+        Refusal{study.subject.message.place,
+                "it has more than " + std::to_string(MostElements) + " elements",
+                "give each work-item a part of a __global buffer, interleaved with the others"};
+  Transaction transaction = site.begin();
+  ArrayGoal goal = emptyGoal(
+      site, site.isEnabled(ScalarizeRule, variable->getLocation()) ? ScalarizeRule : LocalizeRule,
+      &study);
+  if (!study.obstacle)
+    study.obstacle = startGoal(site, transaction, goal, &study);
+  if (!study.obstacle)
+    study.obstacle = exposeUses(transaction, goal);
+  if (!study.obstacle) {
+    profileAsWritten(site, transaction, goal, study);
+    if (!study.notInRegisters)
+      study.notInRegisters = profileInRegisters(site, transaction, goal, study);
+    if (!study.profile.isInScratch && (isSmall || !isOwn(site, variable)))
+      return std::nullopt;
+  }
+  const bool isCertain =
+      study.obstacle ? survey.runTimeIndex != nullptr : study.profile.isInScratch;
+  study.subject.message.text = quote(variable) + " (" + std::to_string(bytes) + " bytes) " +
+                               (isCertain ? "is" : "may be") + " kept in scratch memory";
+  return study;
+}
+
+} // namespace
+
+ArrayGoal emptyGoal(const Site &site, StringRef rule, ArrayRef<const ArrayStudy *> studies) {
+  // A loop may always be as long as the array, forwards and back.
+  unsigned trips = site.settings.maxUnrolledTrips;
+  for (const ArrayStudy *study : studies)
+    trips = std::max<unsigned>(trips, wordsOf(site.unit.ast(), study->variable->getType()) *
+                                              (study->variable->getType()->isArrayType() ? 1 : 4) +
+                                          2);
+  return {rule.str(),
+          {trips, site.settings.force ? MostStatements : site.settings.maxUnrolledStatements}};
+}
+
+Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
+                  ArrayRef<const ArrayStudy *> studies) {
+  llvm::StringSet<> owners;
+  std::set<Origin> origins;
+  for (const ArrayStudy *study : studies) {
+    goal.add(site.unit, study->variable);
+    if (!isOwn(site, study->variable)) {
+      owners.insert(cast<FunctionDecl>(study->variable->getDeclContext())->getName());
+      origins.insert(originOf(site.unit, study->variable));
+    }
+  }
+  if (owners.empty())
+    return std::nullopt;
+  const auto leadsToOwner = [&](const CallExpr *call) {
+    const FunctionDecl *callee = definitionCalledBy(call);
+    return callee && llvm::any_of(functionsReachedBy(*callee), [&](const FunctionDecl *f) {
+             return owners.contains(f->getName());
+           });
+  };
+  if (auto refusal =
+          transaction.repeat([&](Edits &edits) { return inlineCalls(edits, leadsToOwner); }))
+    return refusal;
+  // Inlining may have renamed them.
+  forEachVariable(transaction.function().getBody(), [&](const VarDecl *variable) {
+    if (origins.contains(originOf(transaction.unit(), variable)))
+      goal.add(transaction.unit(), variable);
+  });
+  return std::nullopt;
+}
+
+unsigned largestGroupOf(const Site &site) {
+  const GroupSize required =
+      isKernel(site.function) ? requiredGroupSize(site.unit, site.function).fixed() : std::nullopt;
+  const GroupSize &size = required ? required : site.settings.workGroupSize;
+  return size ? itemCount(*size) : site.settings.maxWorkGroupSize;
+}
+
+std::vector<ArrayStudy> studyArrays(const Site &site) {
+  std::vector<ArrayStudy> studies;
+  std::set<std::pair<Origin, StringRef>> seen;
+  const auto consider = [&](const VarDecl *variable) {
+    const QualType type = variable->getType();
+    if ((holdsArray(type) || type->isVectorType()) &&
+        !seen.contains({originOf(site.unit, variable), variable->getName()}))
+      if (auto found = study(site, variable)) {
+        seen.emplace(originOf(site.unit, variable), variable->getName());
+        studies.push_back(std::move(*found));
+      }
+  };
+  forEachVariable(site.function.getBody(), consider);
+  // Only a kernel can declare __local memory, so it also speaks for the arrays of its helpers.
+  if (isKernel(site.function) && site.isEnabled(LocalizeRule))
+    for (const FunctionDecl *helper : llvm::drop_begin(functionsReachedBy(site.function))) {
+      unsigned nodes = 0;
+      forEach(helper->getBody(), [&](const Stmt *) { ++nodes; });
+      if (site.unit.isInText(helper->getLocation()) &&
+          nodes <= (site.settings.force ? MostInlinedNodes : site.settings.maxInlinedNodes))
+        forEachVariable(helper->getBody(), consider);
+    }
+  return studies;
+}
+
+} // namespace unspill

@@ -1,0 +1,54 @@
+// The placement model: what an array's accesses would cost in each home, and so where it goes.
+//
+// Costs are in units of one addition by one work-item. All the numbers come from the settings.
+#pragma once
+
+#include "unspill/Settings.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstdint>
+
+namespace unspill {
+
+/// For one work-item and one call of the function.
+struct ArrayProfile {
+  /// Everything that the function does apart from reaching the array.
+  double work = 0;
+  /// The 32-bit words that are read and written.
+  double wordsMoved = 0;
+  /// The same, each weighted by how many further elements the neighbouring work-items want then.
+  double scatter = 0;
+  /// With the array in registers: the function's work, and the words that selects choose among.
+  double workInRegisters = 0;
+  double wordsSelected = 0;
+  /// Whether today's compilers are expected to leave it in scratch memory.
+  bool isInScratch = false;
+  unsigned words = 0;
+  /// The __local bytes for each work-item, with the array there.
+  double localBytesPerItem = 0;
+};
+
+struct Placement {
+  struct Option {
+    Home home;
+    /// How many times faster than scratch memory.
+    double gain;
+  };
+  /// The homes to try, best first. Empty if the array is best left alone.
+  llvm::SmallVector<Option, 2> options;
+  /// The best gain that any home offers, chosen or not.
+  double bestGain = 0;
+};
+
+/// Only the homes that `isOpen` accepts are considered.
+Placement place(const ArrayProfile &profile, const Settings &settings,
+                llvm::function_ref<bool(Home)> isOpen);
+
+/// The registers that each work-item can have in a group of `items`.
+unsigned registersPerItem(const Settings &settings, unsigned items);
+/// The largest group in which each work-item can have `words` registers; zero if there is none.
+unsigned largestGroupFor(const Settings &settings, unsigned words);
+
+} // namespace unspill

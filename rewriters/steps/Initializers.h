@@ -1,0 +1,24 @@
+// An initialiser as values for single elements and members, whatever braces and designators it has.
+#pragma once
+
+#include "source/Edits.h"
+
+namespace unspill {
+
+struct ElementValue {
+  /// Counted through all dimensions.
+  std::int64_t position;
+  Text text;
+  bool isPure;
+};
+
+/// Takes the values that an array's initialiser gives, in order. The other elements are zero.
+std::vector<ElementValue> takeElementValues(Edits &edits, const clang::VarDecl *array);
+
+/// Takes an initialiser of any type, and gives it with all its braces.
+Text takeInitializer(Edits &edits, const clang::Expr *initializer);
+
+/// What initialises a variable of this type to zero.
+Text zeroInitializer(clang::QualType type);
+
+} // namespace unspill
