@@ -33,6 +33,18 @@ std::string describe(const Message &message) {
              ", found " + found);
 }
 
+/// yaml-cpp's messages do not name the causes that cannot be seen in an editor.
+std::string invisibleCause(llvm::StringRef yaml, int errorLine) {
+  for (int i = 0; i < errorLine; ++i)
+    yaml = yaml.split('\n').second;
+  llvm::StringRef line = yaml.split('\n').first.rtrim('\r');
+  if (line.ltrim(' ').starts_with('\t'))
+    return "; indent with spaces, not tabs";
+  if (line.contains("\xC2\xA0"))
+    return "; this line has a no-break space";
+  return line.contains('\r') ? "; lines must end in LF or CR LF, not in CR alone" : "";
+}
+
 struct Converter {
   const std::string &path;
   std::size_t values = 0;
@@ -89,7 +101,8 @@ RulesValue RulesValue::parse(std::string_view yaml, const std::string &path) {
                         "a rules file holds one YAML document; remove the '---' above"});
     return converter.convert(documents.empty() ? YAML::Node() : documents.front(), "", 0);
   } catch (const YAML::Exception &error) {
-    throw RulesError({converter.locate(error.mark), "invalid YAML: " + error.msg});
+    throw RulesError({converter.locate(error.mark),
+                      "invalid YAML: " + error.msg + invisibleCause(yaml, error.mark.line)});
   }
 }
 

@@ -152,6 +152,12 @@ TEST_F(Cli, RulesShowsWhatIsInForce) {
   EXPECT_THAT(unspill({"rules", "stage"}), FailsSaying("did you mean 'stage-table'?"));
 }
 
+TEST_F(Cli, RulesShowsTheUsersOwn) {
+  std::string rules = sourceDir / "rules/examples/square.yaml";
+  EXPECT_THAT(unspill({"rules", "--rules", rules}).out, HasSubstr("is squared by a call"));
+  EXPECT_THAT(unspill({"rules", "--rules", rules, "square"}).out, HasSubstr("match: callExpr("));
+}
+
 TEST_F(Cli, ExplainsMistakesOnTheCommandLine) {
   project.write("k.cl", kernel);
   EXPECT_THAT(unspill({"chek", "k.cl"}), FailsSaying("did you mean 'check'?"));

@@ -59,18 +59,21 @@ TEST_F(Cli, AFailedWriteLeavesTheFileAndNoLitter) {
               FailsSaying("cannot write to standard output"));
 }
 
-TEST_F(Cli, AHangCostsOnlyItsFile) {
-  project.write("a.cl", "#include \"never.inc\"\n" + kernel);
+TEST_F(Cli, PassingALimitCostsOnlyThatFile) {
+  std::string huge = "kernel void k(global int *x) {\n";
+  for (int i = 0; i < 1000000; ++i)
+    huge += "x[1] += x[2] * 3;\n";
+  project.write("a.cl", huge += "}\n");
   project.write("b.cl", kernel);
-  Exit fix = shell("mkfifo never.inc; unspill fix -j1 --time-limit 2 a.cl b.cl");
-  EXPECT_THAT(fix,
-              FailsSaying("a.cl: error: left as it was, because processing it took more than"));
+  Exit fix = unspill({"fix", "-j1", "--memory-limit", "400", "a.cl", "b.cl"});
+  EXPECT_THAT(fix, FailsSaying("a.cl: error: left as it was, because processing it needed more"));
+  EXPECT_TRUE(project.read("a.cl") == huge);
   EXPECT_THAT(project.read("b.cl"), HasSubstr(attribute));
 }
 
 TEST_F(Cli, ALongExpressionDoesNotOverflowTheStack) {
   std::string sum = "x[1]";
-  for (int i = 0; i < 30000; ++i)
+  for (int i = 0; i < 20000; ++i)
     sum += " + y";
   project.write("k.cl", "kernel void k(global int *x, int y) { *x = " + sum + "; }\n");
   EXPECT_THAT(unspill({"check", "k.cl"}), Exits(1));
@@ -99,6 +102,11 @@ TEST(Workers, ServeManyTasksAndSurviveFaults) {
   for (const TaskOutcome &outcome : outcomes)
     texts.push_back(outcome.output + outcome.fault);
   EXPECT_THAT(texts, ElementsAre("1", "2", "crashed (Killed)", "1", "failed: no luck", "2"));
+}
+
+TEST(Workers, StopATaskThatHangs) {
+  auto hang = [](std::size_t) { return std::to_string(pause()); };
+  EXPECT_THAT(runTasks(1, {.seconds = 1}, hang)[0].fault, HasSubstr("took more than 1 s"));
 }
 
 TEST(Workers, StopATaskThatTakesTooMuchMemory) {

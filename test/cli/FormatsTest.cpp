@@ -47,6 +47,22 @@ TEST_F(Cli, EveryWayOfApplyingWritesTheSameBytes) {
   }
 }
 
+TEST_F(Cli, AnEditThatIsNotUtf8IsEncodedOrRefused) {
+  project.write(".unspill.yaml", R"(custom-rules:
+    - name: negate
+      match: unaryOperator(hasOperatorName("-"), hasUnaryOperand(expr().bind("x")))
+      message: negated
+      replace: 0 - ${x} - 0)");
+  const std::string source = "kernel void k(global int *x) { *x = -(x[1] /* \xE9 */); }\n";
+  project.write("k.cl", source);
+  EXPECT_THAT(unspill({"check", "--format=json", "k.cl"}).out, HasSubstr("\"base64\""));
+  EXPECT_THAT(unspill({"check", "--format=sarif", "k.cl"}).out, HasSubstr("\"binary\""));
+  EXPECT_THAT(unspill({"check", "--export-fixes", "fixes/k.yaml", "k.cl"}).err,
+              HasSubstr("not UTF-8, which YAML cannot carry"));
+  EXPECT_THAT(project.run({"clang-apply-replacements-22", "fixes"}), Exits(0));
+  EXPECT_EQ(project.read("k.cl"), source);
+}
+
 TEST_F(Cli, GitAppliesThePatchOfAnyEdit) {
   std::mt19937 random(1);
   std::string patch;

@@ -119,6 +119,7 @@ TEST(Rules, RejectWrongTypesAndValues) {
     EXPECT_THAT(errorOf(yaml), testing::ContainsRegex("^r.yaml:1:[0-9]+: error: ")) << yaml;
   EXPECT_THAT(errorOf("force: true\nforce: false"),
               HasSubstr("2:1: error: 'force' is given twice"));
+  EXPECT_THAT(errorOf("overrides:\n\t- form: compact"), HasSubstr("spaces, not tabs"));
   EXPECT_THAT(errorOf("only: [a\nforce: true"), HasSubstr("invalid YAML"));
   EXPECT_THAT(errorOf("force: true\n---\nform: compact"), HasSubstr("3:1: error: a rules file"));
 }

@@ -44,6 +44,15 @@ fs::path commonDirectory(const std::vector<std::string> &paths) {
   return common;
 }
 
+/// Never leads out of the output directory, by whichever name a rules file reached the file.
+fs::path placeBelow(const fs::path &root, const SourceFile &file) {
+  for (const fs::path &place : {normalPath(file.path).lexically_relative(root),
+                                fs::path(file.realPath).lexically_relative(realPathOf(root))})
+    if (*place.begin() != "..")
+      return place;
+  return fs::path(file.realPath).relative_path();
+}
+
 /// Unchanged inputs are copied too, so that the directory can stand in for the original.
 void writeCopies(Batch &batch, const Options &options) {
   fs::path root =
@@ -63,8 +72,8 @@ void writeCopies(Batch &batch, const Options &options) {
   for (const ChangeSet &set : sets) {
     std::vector<FileWrite> writes;
     for (const FileChange &change : set) {
-      FileWrite copy{options.outputDir / normalPath(change.file->path).lexically_relative(root),
-                     change.after, std::nullopt, change.file->path};
+      FileWrite copy{options.outputDir / placeBelow(root, *change.file), change.after, std::nullopt,
+                     change.file->path};
       if (auto input = inputAt.find(realPathOf(copy.path)); input != inputAt.end()) {
         std::string reason = "its copy would overwrite the input '" + input->second->path +
                              "'; choose another --output-dir, or none to edit in place";

@@ -33,7 +33,7 @@ void printEntry(llvm::StringRef head, llvm::StringRef description) {
 }
 
 const RulesValue *findCustomRule(const Rules &rules, std::string_view name) {
-  for (const RulesValue *section : llvm::reverse(rules.sections("custom-rules")))
+  for (const RulesValue *section : rules.sections("custom-rules"))
     for (const RulesValue &rule : section->items())
       if (rule.require("name").scalar == name)
         return &rule;
