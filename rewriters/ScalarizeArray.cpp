@@ -149,7 +149,9 @@ Outcome toScalars(const Site &site, Transaction &transaction, ArrayGoal &goal,
                   llvm::function_ref<Text(std::int64_t)> overflow) {
   if (auto refusal = normalize(site, transaction, goal))
     return refusal;
-  if (auto refusal = transaction.step([&](Edits &edits) { return unrollLoops(edits, goal); }))
+  if (auto refusal = transaction.step([&](Edits &edits) { return separateArrays(edits, goal); }))
+ return refusal;
+ if (auto refusal = transaction.step([&](Edits &edits) { return unrollLoops(edits, goal); }))
     return refusal;
   if (auto refusal = transaction.step([&](Edits &edits) { return pickLanes(edits, goal); }))
     return refusal;

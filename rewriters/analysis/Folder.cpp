@@ -266,11 +266,11 @@ void Folder::walkStore(const Expr *store, const VarDecl *variable, std::vector<F
   if (!assignment || assignment->isCompoundAssignmentOp())
     need(variable);
   if (tried.constant)
-    state.variables[variable] = {{tried.stores.back().second, false, tried.causes}};
+    state.variables[variable] = {{tried.stores.back().second, false, tried.causes}, define({})};
   else if (unknown.isOpaque)
     state.variables.erase(variable);
   else
-    state.variables[variable] = {unknown};
+    state.variables[variable] = {unknown, define({})};
 }
 
 void Folder::walkDiscarded(const Expr *expr, std::vector<Fold> &folds, bool isRemovable) {
@@ -297,7 +297,7 @@ void Folder::declare(const VarDecl *variable, std::vector<Fold> &folds) {
                                                              : Knowledge{.isOpaque = true};
   walk(initial, folds);
   if (!known.isOpaque)
-    state.variables[variable] = {known};
+    state.variables[variable] = {known, define({})};
 }
 
 void Folder::merge(const State &other, const Knowledge &choice) {
@@ -313,11 +313,11 @@ void Folder::merge(const State &other, const Knowledge &choice) {
   for (auto &[variable, ours] : state.variables) {
     const auto found = other.variables.find(variable);
     const State::Variable &theirs = found == other.variables.end() ? opaque : found->second;
-    if (ours.definition != theirs.definition)
+    const bool differs = ours.definition != theirs.definition;
+    if (differs)
       ours.definition = define({.inputs = {ours.definition, theirs.definition}});
-    if (!isSame(ours.constant, theirs.constant) &&
-        (ours.constant || theirs.constant || ours.causes != theirs.causes)) {
-      ours.constant.reset();
+    if (!isSame(ours.constant, theirs.constant) && (differs || ours.constant)) {
+ours.constant.reset();
       ours.isOpaque |= choice.isOpaque;
       ours.causes |= choice.causes;
     }

@@ -5,6 +5,8 @@
 #include "analysis/Variables.h"
 #include "source/Macros.h"
 
+#include <llvm/ADT/SetVector.h>
+
 using namespace clang;
 
 namespace unspill {
@@ -72,9 +74,45 @@ Outcome Unrolling::prepare() {
         llvm::none_of(unit.uses(variable), isWrittenConditionally))
       stage.tracked.insert(variable);
   });
+  dropAccumulators();
   unrolled.resize(stage.loops.size());
   stuck.resize(stage.loops.size());
   return std::nullopt;
+}
+
+/// A variable that takes in data is constant only until it first does. Folding that much would just
+/// make the first copy of a loop differ from the others, unless an index needs it.
+void Unrolling::dropAccumulators() {
+  const Unit &unit = stage.unit;
+  const auto sourcesOf = [&](const VarDecl *variable) {
+    SmallVector<const Expr *, 2> sources = writesIn(unit, variable, stage.function.getBody());
+    if (variable->getInit())
+      sources.push_back(variable->getInit());
+    return sources;
+  };
+  llvm::SetVector<const VarDecl *> wanted;
+  const auto want = [&](const Expr *expr) {
+    forEach<DeclRefExpr>(expr, [&](const DeclRefExpr *use) {
+      if (stage.tracked.contains(variableNamedBy(use)))
+        wanted.insert(variableNamedBy(use));
+    });
+  };
+  llvm::for_each(stage.indices, want);
+  for (const Stmt *loop : stage.loops)
+    want(Loop(loop).condition);
+  for (size_t next = 0; next < wanted.size(); ++next)
+    llvm::for_each(sourcesOf(wanted[next]), want);
+
+  const auto load = [&](const VarDecl *variable) {
+    return stage.tracked.contains(variable) ? Integer(unit.ast().MakeIntValue(1, variable->getType())) : std::nullopt;
+  };
+  const auto always = [](const auto &, const auto &) { return true; };
+  const auto isData = [&](const Expr *source) { return !evaluate(unit, source, {load, always, always}); };
+  for (bool dropped = true; std::exchange(dropped, false);)
+    forEachVariable(stage.function.getBody(), [&](const VarDecl *variable) {
+      if (stage.tracked.contains(variable) && !wanted.contains(variable) && llvm::any_of(sourcesOf(variable), isData))
+        dropped = stage.tracked.erase(variable);
+    });
 }
 
 /// Starts with no loop unrolled and adds those that the indices ask for. One that does not end may
@@ -113,6 +151,12 @@ void Unrolling::keepWhatIsNeeded() {
   for (const auto &[index, summary] : last.indices)
     if (summary.isAlwaysConstant)
       needed |= summary.causes;
+  // An index that is never evaluated goes with the loop that never runs.
+  for (const Expr *index : stage.indices)
+    if (!last.indices.contains(index))
+      for (const unsigned loop : unrolled.set_bits())
+        if (stage.unit.encloses(stage.loops[loop], index))
+          addCause(needed, loop);
   for (Causes before; before != needed;) {
     before = needed;
     for (const unsigned loop : unrolled.set_bits())

@@ -44,6 +44,7 @@ public:
 
 private:
   Outcome prepare();
+  void dropAccumulators();
   void findLoops();
   void keepWhatIsNeeded();
   unsigned numberOf(const clang::Stmt *loop) const;

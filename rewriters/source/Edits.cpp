@@ -137,16 +137,13 @@ void Edits::replace(const Expr *expr, const Expression &value) {
   if (const auto range = locate(expr->getSourceRange())) {
     // Another definition of the macro, or another use of the argument, may bind tighter.
     const MacroCall *call = callAround(*range);
-    const bool isWholeArgument = call && unit.parent(expr) && [&] {
-      const Stmt *user = unit.user(expr);
-      const auto outer = unit.spelled(user->getSourceRange());
-      return !outer || callAround(*outer) != call;
-    }();
-    replace(*range,
-            value.as(isWholeArgument ? Precedence::Primary
-                     : call ? std::max(Precedence::Assignment, precedenceNeededAt(unit, expr))
-                            : precedenceNeededAt(unit, expr)));
-  }
+    const Stmt *user = call ? unit.user(expr) : nullptr;
+    const auto outer = user ? unit.spelled(user->getSourceRange()) : std::nullopt;
+    const bool isWholeArgument = user && (!outer || callAround(*outer) != call);
+    const Precedence needed = isWholeArgument ? Precedence::Primary
+                              : std::max(call ? Precedence::Assignment : Precedence::Comma, precedenceNeededAt(unit, expr));
+    replace(*range, value.as(needed));
+    edits[*range].precedence = value.precedence < needed ? Precedence::Primary : value.precedence;}
 }
 
 Range Edits::withTrailingComment(Range range) const {
@@ -172,7 +169,7 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
       unit.parent(unit.isStatement(statement) ? unit.statementOf(statement) : statement);
   const bool inBlock = isa_and_nonnull<CompoundStmt>(parent);
   const bool isOneSimpleStatement = !code.str().contains('\n') && code.str().count(';') == 1 &&
-                                    isa<Expr>(statement) && !code.str().starts_with("if");
+                                    isa<Expr, ContinueStmt>(statement) && !code.str().starts_with("if");
   const bool isBlock = isa<CompoundStmt>(statement) && code.str().starts_with("{");
   if (!inBlock && !isOneSimpleStatement && !isBlock) {
     // The brace goes where the file puts it: after the header, at the header's indentation.
@@ -180,11 +177,8 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
     if (before.substr(before.rfind('\n') + 1).contains("//") ||
         isa<SwitchCase, LabelStmt>(parent) || before.substr(before.rfind('\n') + 1).contains('#'))
       return replace(*range, unit.style().block({}, code));
-    const Text header = "if";
-    const Text block = unit.style().block(header, code);
     const unsigned headerEnd = before.size();
-    Text placed = block.slice({header.size(), block.size()});
-    placed = indent(placed, indentationAt(source, unit.offset(parent->getBeginLoc())));
+    Text placed = indent(unit.style().bracesAfterHeader(code), indentationAt(source, unit.offset(parent->getBeginLoc())));
     replace({headerEnd, range->end}, {});
     edits[{headerEnd, range->end}].text = std::move(placed);
     return;
@@ -297,15 +291,8 @@ Expression Edits::take(const Expr *expr) {
   const std::optional<Range> range = locate(expr->getSourceRange());
   if (!range)
     return {};
-  // What replaced the whole of it was only made to fit the place where it stood.
   const auto whole = edits.find(*range);
-  Precedence precedence = precedenceOf(expr);
-  if (whole != edits.end()) {
-    const bool isWord =
-        llvm::all_of(whole->second.text.str(), [](char c) { return isAsciiIdentifierContinue(c); });
-    precedence =
-        isWord ? Precedence::Primary : std::min(precedence, precedenceNeededAt(unit, expr));
-  }
+  const Precedence precedence = whole == edits.end() ? precedenceOf(expr) : whole->second.precedence;
   return {trim(take(*range)), precedence};
 }
 

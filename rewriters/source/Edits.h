@@ -85,6 +85,8 @@ private:
   struct Entry {
     Text text;
     unsigned times = 1;
+    /// Of the text, if it replaces an expression.
+    Precedence precedence = Precedence::Comma;
     /// Whether it removes a statement, and so its line too if nothing else is left there.
     bool takesLine = false;
   };

@@ -45,8 +45,13 @@ Text Style::under(const Text &head, const Text &statement) const {
 }
 
 Text Style::block(const Text &head, const Text &body) const {
-  const Text open = join({head, "{"}, braceOnOwnLine ? "\n" : " ");
-  return (body.empty() ? open : under(open, body)) + "\n}";
+  if (!head.empty())
+    return head + bracesAfterHeader(body);
+  return (body.empty() ? "{" : under("{", body)) + "\n}";
+}
+
+Text Style::bracesAfterHeader(const Text &body) const {
+  return (braceOnOwnLine ? "\n" : " ") + block({}, body);
 }
 
 Text Style::branch(const Text &condition, const Text &then, const Text &otherwise) const {

@@ -15,6 +15,8 @@ public:
   Text header(llvm::StringRef keyword, const Text &inside) const;
   /// `head`, which may be empty, and then `body` in braces.
   Text block(const Text &head, const Text &body) const;
+  /// The same without the head, for text that goes right after one.
+  Text bracesAfterHeader(const Text &body) const;
   /// `head` with one statement under it and no braces.
   Text under(const Text &head, const Text &statement) const;
   /// An if statement. `otherwise` may be empty.

@@ -14,10 +14,6 @@ void ArrayGoal::add(const Unit &unit, const VarDecl *variable) {
   add(originOf(unit, variable), variable->getName());
 }
 
-void ArrayGoal::remove(const Unit &unit, const VarDecl *variable) {
-  members.erase({originOf(unit, variable), variable->getNameAsString()});
-}
-
 void ArrayGoal::rely(const Unit &unit, const Stmt *node, const Pins &facts) {
   for (const auto &[text, value] : facts)
     if (!isGuaranteed(unit, node, text, value))
@@ -41,7 +37,7 @@ std::vector<const VarDecl *> ArrayGoal::variablesIn(const Unit &unit,
   forEachVariable(function.getBody(), [&](const VarDecl *variable) {
     const QualType type = variable->getType();
     if ((holdsArray(type) || type->isVectorType()) && isPrivate(variable) &&
-        members.contains({originOf(unit, variable), variable->getNameAsString()}) &&
+        (members.contains({originOf(unit, variable), variable->getNameAsString()}) || temporaries.contains(variable->getNameAsString())) &&
         !isSuppressed(unit.text().str(), unit.offset(variable->getLocation()), rule))
       found.push_back(variable);
   });

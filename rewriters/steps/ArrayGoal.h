@@ -14,9 +14,8 @@ public:
   void add(const Unit &unit, const clang::VarDecl *variable);
   /// For a variable that a step is about to declare, with a name that stands for `origin`.
   void add(Origin origin, llvm::StringRef name) { members.emplace(origin, name); }
-  void remove(const Unit &unit, const clang::VarDecl *variable);
-
-  /// With the copies that unrolling and inlining have made, and without those in fallback code.
+  /// For a variable with a fresh name and no origin.
+  void addTemporary(llvm::StringRef name) { temporaries.insert(name.str()); }/// With the copies that unrolling and inlining have made, and without those in fallback code.
   std::vector<const clang::VarDecl *> variablesIn(const Unit &unit,
                                                   const clang::FunctionDecl &function) const;
   std::vector<const clang::VarDecl *> variablesIn(const Edits &edits) const {
@@ -42,6 +41,7 @@ public:
 
 private:
   std::string rule;
+  std::set<std::string> temporaries;
   std::set<std::pair<Origin, std::string>> members;
 };
 

@@ -165,7 +165,13 @@ bool capLoop(const LoopRewrite &rewrite) {
           !(type->isSignedIntegerType() ? llvm::isIntN(width, past) : llvm::isUIntN(width, past)))
         continue;
     }
-    if (trips > rewrite.unrolling.limits.trips)
+    const auto saysSo = [&](const Expr *test) {
+      const auto bound = boundOf(unit, rewrite.loop, test);
+      const auto end = bound && bound->counter.variable == counter.variable ? affineOf(unit, bound->limit) : std::nullopt;
+      const Affine beyond = end ? *end - limit->last : Affine{};
+      return end && beyond.terms.empty() && beyond.constant == (bound->op == BO_LT);
+    };
+    if (trips > rewrite.unrolling.limits.trips || llvm::any_of(operandsOf(rewrite.loop.condition, BO_LAnd), saysSo))
       continue;
     rewrite.goal.rely(unit, statement, pins);
     if (!writeGuards(rewrite, counter, *limit, trips))

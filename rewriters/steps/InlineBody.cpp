@@ -230,12 +230,18 @@ Outcome Inliner::lowerReturns(std::string &label, bool &breaks) {
       breaks |= label.empty();
     }
     Text code = lines(statements);
-    if (statements.size() != 1 && !isa<CompoundStmt>(unit.parent(exit)))
+    Range whole{keyword.begin, end.end};
+    const Stmt *parent = unit.parent(exit);
+    if (statements.size() != 1 && isa<IfStmt>(parent)) {
+      const StringRef before = buffer.take_front(whole.begin).rtrim();
+      const bool followsHeader = !before.substr(before.rfind('\n') + 1).contains("//");
+      whole.begin = followsHeader ? before.size() : whole.begin;
+      code = followsHeader ? unit.style().bracesAfterHeader(code) : unit.style().block({}, code);
+    } else if (statements.size() != 1 && !isa<CompoundStmt>(parent)) {
       code = unit.style().block({}, code);
-    const Range whole{keyword.begin, end.end};
+    }
     std::erase_if(changes, [&](const auto &change) { return whole.contains(change.first); });
-    changes[whole] = indent(code, indentationAt(buffer, keyword.begin));
-  }
+    changes[whole] = indent(code, indentationAt(buffer, whole.begin));}
   return std::nullopt;
 }
 

@@ -97,7 +97,8 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
     code = lines({nameOf(branch->getType()) + " " + name + ";", code});
   } else {
     const auto truth = [&](const Expr *value) {
-      return binary(edits.take(value), BO_NE, number(0)).text + ";";
+      const Expression taken = edits.take(value);
+ return (value->isKnownToHaveBooleanValue() ? taken : binary(taken, BO_NE, number(0))).argument() + ";";
     };
     code = lines({"int " + name + " = " + truth(test),
                   style.branch(logical->getOpcode() == BO_LAnd ? name : "!" + name,

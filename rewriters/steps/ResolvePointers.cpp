@@ -351,7 +351,7 @@ Outcome Resolver::visit(const Stmt *node, Prelude &prelude) {
     outcome = rewriteView(edits, prelude,
                           {lvalue, accessOf(unit, lvalue), element,
                            [&](const Expression &at) { return elementAt(at); },
-                           [&] { return offsetOfLValue(lvalue); }, unitBytes});
+                           [&] { return offsetOfLValue(lvalue); }, unitBytes, [&](StringRef name) { goal.addTemporary(name); }});
   return outcome ? outcome : refusal;
 }
 

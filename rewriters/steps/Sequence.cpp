@@ -79,7 +79,7 @@ Sequence::Sequence(Edits &edits, Prelude &prelude, const Expr *replaced)
 
 void Sequence::add(const Expression &step) {
   if (mode == Mode::Inline)
-    steps = steps.text.empty() ? step : binary(steps, BO_Comma, step);
+    steps = joined(steps, BO_Comma, step);
   else
     statements.push_back(step.text + ";");
 }
@@ -157,11 +157,7 @@ void Sequence::finish(const Expression &value) {
     return;
   }
   llvm::append_range(prelude.code, statements);
-  if (steps.text.empty())
-    return edits.replace(replaced, value);
-  edits.replace(replaced,
-                {value.text.empty() ? steps.as(Precedence::Primary)
-                                    : binary(steps, BO_Comma, value).as(Precedence::Primary)});
+  edits.replace(replaced, joined(steps, BO_Comma, value));
 }
 
 Text takeSuffix(Edits &edits, Sequence &sequence, const Expr *from, const Access &access) {

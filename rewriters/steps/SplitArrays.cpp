@@ -169,6 +169,17 @@ Outcome checkInRange(const Unit &unit, const ElementAccess &access, std::int64_t
 
 } // namespace
 
+Outcome separateArrays(Edits &edits, const ArrayGoal &goal) {
+  llvm::SmallPtrSet<const DeclStmt *, 4> seen;
+  for (const VarDecl *array : goal.variablesIn(edits))
+    if (const DeclStmt *statement = edits.unit.declaration(array);
+        array->getType()->isArrayType() && !statement->isSingleDecl() && edits.unit.isStatement(statement) &&
+        llvm::all_of(statement->decls(), llvm::IsaPred<VarDecl>) && seen.insert(statement).second)
+      if (auto refusal = separateDeclarators(edits, statement))
+        return refusal;
+  return std::nullopt;
+}
+
 Outcome splitArrays(Edits &edits, ArrayGoal &goal, Overflow overflow) {
   const Unit &unit = edits.unit;
   std::deque<Scalars> arrays;

@@ -12,6 +12,10 @@ namespace unspill {
 /// Gives empty text for one that does.
 using Overflow = llvm::function_ref<Text(std::int64_t position)>;
 
+/// Gives the arrays declarations of their own, where theirs can be split, so that the lists of
+/// scalars do not run together.
+Outcome separateArrays(Edits &edits, const ArrayGoal &goal);
+
 /// Adds what the arrays' sizes rest on to the goal's pins.
 Outcome splitArrays(Edits &edits, ArrayGoal &goal, Overflow overflow = {});
 

@@ -114,6 +114,8 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
   const bool overwrites = view.access.kind == Access::Write && suffix.empty();
   const Expression copy =
       sequence.define(copyType, isNarrow ? "lanes" : "value", overwrites ? operand : loaded);
+  if (isNarrow)
+    view.noteVector(copy.text.str());
   const Expression result = overwrites ? copy
                                        : sequence.apply(view.access, {copy.text + suffix}, operand,
                                                         nameOf(view.access.target->getType()));

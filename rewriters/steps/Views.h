@@ -20,6 +20,8 @@ struct View {
   /// Takes the lvalue's position, counted in units of `unitBytes`.
   llvm::function_ref<Expression()> takeOffset;
   std::int64_t unitBytes;
+  /// Is told the name of each new vector that is subscripted.
+  llvm::function_ref<void(llvm::StringRef)> noteVector;
 };
 
 /// The expression that rewriteView replaces.
