@@ -50,7 +50,6 @@ max-unrolled-trips: 128
 max-unrolled-statements: 12000
 longest-scalars-form: 2000
 assumed-work-group-size: 256
-assumed-trips: 32
 block-size: 8
 
 # Tables and broadcasts.
