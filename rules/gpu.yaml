@@ -21,12 +21,8 @@ constant-variables: 8
 lanes: 32
 
 # What the source does not say.
-<<<<<<< Updated upstream
 assumed-trips: 32
 typical-work-group-size: 256
-=======
-typical-work-group-size: 128
->>>>>>> Stashed changes
 
 # The placement model.
 register-file-words: 65536
