@@ -7,6 +7,7 @@ include(CMakePackageConfigHelpers)
 
 add_executable(unspill::unspill ALIAS unspill)
 add_library(unspill::library ALIAS unspill_library)
+target_compile_features(unspill_library INTERFACE cxx_std_20)
 include(UnspillKernels.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
@@ -24,7 +25,6 @@ foreach(target unspill-runner unspill-recorder unspill-tidy)
 endforeach()
 
 set_target_properties(unspill_library PROPERTIES EXPORT_NAME library)
-target_compile_features(unspill_library INTERFACE cxx_std_20)
 install(TARGETS unspill_library EXPORT library DESTINATION lib COMPONENT library
         INCLUDES DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include COMPONENT library)
