@@ -10,9 +10,6 @@ namespace {
 
 const std::string attributeRule = "work-group-size";
 
-/// A group of this size can have as many registers as any compiler gives a work-item.
-constexpr unsigned alwaysFits = 256;
-
 Variation with(Variation variation, const std::string &key, const std::string &value) {
   variation[key] = value;
   return variation;
@@ -44,11 +41,13 @@ struct Space {
   }
 
   /// Forcing lifts the register budget, which could make a launch fail that was not tried. It
-  /// cannot if groups are small, or if the attribute tells the compiler what must fit.
+  /// cannot if even the largest group has room for all registers, or if the attribute tells the
+  /// compiler what must fit.
   bool isSafe(const Variation &variation) const {
     const GroupSize &size = settings.workGroupSize;
-    unsigned largest = size ? (*size)[0] * (*size)[1] * (*size)[2] : settings.maxWorkGroupSize;
-    return !variation.contains("force") || largest <= alwaysFits ||
+    std::uint64_t largest = size ? (*size)[0] * (*size)[1] * (*size)[2] : settings.maxWorkGroupSize;
+    return !variation.contains("force") ||
+           largest * settings.maxRegisters <= settings.registerFileWords ||
            (size && llvm::is_contained(rulesOf(variation), attributeRule));
   }
 
