@@ -22,9 +22,6 @@ constexpr unsigned MostElements = 8192;
 constexpr unsigned MostInlinedNodes = 20'000;
 constexpr unsigned MostStatements = 100'000;
 
-/// The work-items that issue an access together.
-constexpr double WarpSize = 32;
-
 /// One place where the function reaches the goal's storage.
 struct Touch {
   const Expr *node;
@@ -87,7 +84,7 @@ void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayG
         return isRunTime(index) && !uniformity.isUniform(index);
       });
       profile.wordsMoved += moved;
-      profile.scatter += moved * (std::min(choices, WarpSize) - 1);
+      profile.scatter += moved * (std::min<double>(choices, site.settings.lanes) - 1);
       if (const auto *found = llvm::find_if(touch.indices, isRunTime);
           found != touch.indices.end() && !runTimeIndex)
         runTimeIndex = *found;
@@ -249,10 +246,10 @@ std::vector<ArrayStudy> studyArrays(const Site &site) {
   forEachVariable(site.function.getBody(), consider);
   // Only a kernel can declare __local memory, so it also speaks for the arrays of its helpers.
   if (isKernel(site.function) && site.isEnabled(LocalizeRule))
-    for (const FunctionDecl *helper : llvm::drop_begin(functionsReachedBy(site.function))) {
+    for (const FunctionDecl *helper : functionsReachedBy(site.function)) {
       unsigned nodes = 0;
       forEach(helper->getBody(), [&](const Stmt *) { ++nodes; });
-      if (site.unit.isInText(helper->getLocation()) &&
+      if (helper != &site.function && site.unit.isInText(helper->getLocation()) &&
           nodes <= (site.settings.force ? MostInlinedNodes : site.settings.maxInlinedNodes))
         forEachVariable(helper->getBody(), consider);
     }

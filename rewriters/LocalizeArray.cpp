@@ -68,7 +68,8 @@ Refusal ColumnRoom::lacksRoom(const Place &place, std::int64_t bytes) const {
 ColumnRoom columnRoomOf(const Site &site) {
   const Settings &settings = site.settings;
   ColumnRoom room{.freeBytes = settings.localBytes,
-                  .items = std::min(settings.maxWorkGroupSize, settings.assumedWorkGroupSize)};
+                  .items =
+                      std::min(settings.maxWorkGroupSize, unsigned{settings.typicalWorkGroupSize})};
   room.refusal = checkOnlyLaunched(site.unit, site.function);
   GroupSize required;
   if (isKernel(site.function)) {

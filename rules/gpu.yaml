@@ -45,7 +45,6 @@ max-inlined-nodes: 2000
 max-unrolled-trips: 128
 max-unrolled-statements: 12000
 longest-scalars-form: 2000
-assumed-work-group-size: 256
 block-size: 8
 
 # Tables and broadcasts.

@@ -60,6 +60,10 @@ Text Style::branch(const Text &condition, const Text &then, const Text &otherwis
       braceOnOwnLine ? "\n" : " ");
 }
 
+Text Style::elseIf(const Text &first, const Text &second) const {
+  return first + (braceOnOwnLine ? "\nelse " : " else ") + second;
+}
+
 Text Style::once(const Text &body) const {
   return block("do", body) + " " + header("while", "0") + ";";
 }

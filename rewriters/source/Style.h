@@ -21,6 +21,8 @@ public:
   Text under(const Text &head, const Text &statement) const;
   /// An if statement. `otherwise` may be empty.
   Text branch(const Text &condition, const Text &then, const Text &otherwise = {}) const;
+  /// `first`, an if statement with no else, and then `else` and `second`, another.
+  Text elseIf(const Text &first, const Text &second) const;
   /// `body` as a statement that `break` leaves.
   Text once(const Text &body) const;
   /// Joins `items` with `separator` after `head`, breaking lines that grow long.

@@ -80,9 +80,9 @@ void writeBlocks(const LoopRewrite &rewrite, const Bound &bound, BinaryOperatorK
   const Text header = rewrite.header(
       type + " " + block.text + " = " + edits.take(counter.start).argument(), within(block),
       binary(block, BO_AddAssign, number(rewrite.blockSize * counter.step)));
-  rewrite.replace(
-      style.block(header, style.branch(binary(within(final), BO_LAnd, holds(final)).text, full,
-                                       style.branch(holds(block).text, partial))));
+  rewrite.replace(style.block(
+      header, style.elseIf(style.branch(binary(within(final), BO_LAnd, holds(final)).text, full),
+                           style.branch(holds(block).text, partial))));
 }
 
 /// Returns whether the loop is a plain counted one, whose bound can become a guard.
@@ -167,11 +167,14 @@ bool capLoop(const LoopRewrite &rewrite) {
     }
     const auto saysSo = [&](const Expr *test) {
       const auto bound = boundOf(unit, rewrite.loop, test);
-      const auto end = bound && bound->counter.variable == counter.variable ? affineOf(unit, bound->limit) : std::nullopt;
+      const auto end = bound && bound->counter.variable == counter.variable
+                           ? affineOf(unit, bound->limit)
+                           : std::nullopt;
       const Affine beyond = end ? *end - limit->last : Affine{};
       return end && beyond.terms.empty() && beyond.constant == (bound->op == BO_LT);
     };
-    if (trips > rewrite.unrolling.limits.trips || llvm::any_of(operandsOf(rewrite.loop.condition, BO_LAnd), saysSo))
+    if (trips > rewrite.unrolling.limits.trips ||
+        llvm::any_of(operandsOf(rewrite.loop.condition, BO_LAnd), saysSo))
       continue;
     rewrite.goal.rely(unit, statement, pins);
     if (!writeGuards(rewrite, counter, *limit, trips))
