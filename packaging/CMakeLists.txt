@@ -15,14 +15,8 @@ endif()
 
 install(TARGETS unspill DESTINATION bin COMPONENT tool)
 # The tool finds the runner and the recorder relative to itself, so these folders are fixed.
-set(installedTargets unspill)
-foreach(target unspill-runner unspill-recorder unspill-tidy)
-  if(TARGET ${target})
-    install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT common
-                              LIBRARY DESTINATION lib COMPONENT common)
-    list(APPEND installedTargets ${target})
-  endif()
-endforeach()
+install(TARGETS unspill-runner unspill-recorder unspill-tidy
+        RUNTIME DESTINATION bin COMPONENT common LIBRARY DESTINATION lib COMPONENT common)
 
 set_target_properties(unspill_library PROPERTIES EXPORT_NAME library)
 install(TARGETS unspill_library EXPORT library DESTINATION lib COMPONENT library
@@ -51,7 +45,7 @@ install_generated(bash bash-completion/completions/unspill)
 install_generated(zsh zsh/vendor-completions/_unspill)
 install_generated(fish fish/vendor_completions.d/unspill.fish)
 install_generated(schema unspill/unspill.schema.json)
-add_custom_target(unspill_installed ALL DEPENDS ${documents} ${installedTargets})
+add_custom_target(unspill_installed ALL DEPENDS ${documents} unspill-runner unspill-recorder unspill-tidy)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/rules/ DESTINATION share/unspill COMPONENT common
         PATTERN sections EXCLUDE PATTERN unspill.schema.json EXCLUDE)

@@ -2,12 +2,14 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <set>
+#include <sstream>
 
 namespace unspill {
 namespace {
@@ -44,6 +46,40 @@ std::string invisibleCause(llvm::StringRef yaml, int errorLine) {
     return "; this line has a no-break space";
   return line.contains('\r') ? "; lines must end in LF or CR LF, not in CR alone" : "";
 }
+
+/// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from a stray
+/// comma.
+class DocumentScan : YAML::EventHandler {
+public:
+  std::optional<YAML::Mark> findSecondDocument(const std::string &text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    parser.HandleNextDocument(*this);
+    hasContent = false;
+    // A closing "---" starts a document with nothing in it.
+    if (parser.HandleNextDocument(*this) && (hasContent || parser.HandleNextDocument(*this)))
+      return start;
+    return std::nullopt;
+  }
+
+private:
+  using Mark = const YAML::Mark &;
+  using Text = const std::string &;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override { start = mark; }
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override { hasContent = true; }
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, Style) override { hasContent = true; }
+  void OnMapStart(Mark, Text, YAML::anchor_t, Style) override { hasContent = true; }
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnSequenceEnd() override {}
+  void OnMapEnd() override {}
+  void OnDocumentEnd() override {}
+
+  YAML::Mark start;
+  bool hasContent = false;
+};
 
 struct Converter {
   const std::string &path;
@@ -94,12 +130,11 @@ RulesError::RulesError(Message message)
 RulesValue RulesValue::parse(std::string_view yaml, const std::string &path) {
   Converter converter{path};
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(std::string(yaml));
-    std::erase_if(documents, [](const YAML::Node &document) { return document.IsNull(); });
-    if (documents.size() > 1)
-      throw RulesError({converter.locate(documents[1].Mark()),
-                        "a rules file holds one YAML document; remove the '---' above"});
-    return converter.convert(documents.empty() ? YAML::Node() : documents.front(), "", 0);
+    const std::string text(yaml);
+    if (std::optional<YAML::Mark> rest = DocumentScan().findSecondDocument(text))
+      throw RulesError({converter.locate(*rest), "a rules file holds one YAML document, and it "
+                                                 "has ended here; is there a stray '---' or ','?"});
+    return converter.convert(YAML::Load(text), "", 0);
   } catch (const YAML::Exception &error) {
     throw RulesError({converter.locate(error.mark),
                       "invalid YAML: " + error.msg + invisibleCause(yaml, error.mark.line)});

@@ -121,10 +121,12 @@ TEST(Rules, RejectWrongTypesAndValues) {
               HasSubstr("2:1: error: 'force' is given twice"));
   EXPECT_THAT(errorOf("overrides:\n\t- form: compact"), HasSubstr("spaces, not tabs"));
   EXPECT_THAT(errorOf("only: [a\nforce: true"), HasSubstr("invalid YAML"));
-  EXPECT_THAT(errorOf("force: true\n---\nform: compact"), HasSubstr("3:1: error: a rules file"));
+  EXPECT_THAT(errorOf("force: true\n---\nform: compact"), HasSubstr("2:1: error: a rules file"));
+  EXPECT_EQ(errorOf("---\nforce: true\n---\n"), "no error");
 }
 
 TEST(Rules, RejectEndlessDocuments) {
+  EXPECT_THAT(errorOf(" , 2]"), HasSubstr("1:2: error: a rules file holds one YAML document"));
   EXPECT_THAT(errorOf("exclude: &a [*a]"), HasSubstr("nested too deeply"));
   EXPECT_THAT(errorOf(std::string(100000, '[')), HasSubstr("error"));
 }
