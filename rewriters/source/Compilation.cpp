@@ -4,6 +4,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
+#include <clang/Sema/Lookup.h>
 #include <clang/Serialization/ASTDeserializationListener.h>
 #include <clang/Serialization/ASTWriter.h>
 
@@ -126,6 +127,36 @@ private:
   Parse &parse;
 };
 
+/// Left to itself, Clang makes all the overloads of a built-in anew for every call.
+class BuiltinsOnce : public ExternalSemaSource {
+public:
+  BuiltinsOnce(Sema &sema, LangOptions &language) : sema(sema), language(language) {
+    language.DeclareOpenCLBuiltins = false;
+  }
+
+  bool LookupUnqualified(LookupResult &result, Scope *) override {
+    if (result.getLookupKind() != Sema::LookupOrdinaryName || result.isForRedeclaration())
+      return false;
+    const auto [overloads, isNew] = known.try_emplace(result.getLookupName());
+    if (isNew) {
+      language.DeclareOpenCLBuiltins = true;
+      sema.LookupBuiltin(result);
+      language.DeclareOpenCLBuiltins = false;
+      overloads->second.assign(result.begin(), result.end());
+    } else {
+      for (NamedDecl *overload : overloads->second)
+        result.addDecl(overload);
+      result.resolveKind();
+    }
+    return !result.empty();
+  }
+
+private:
+  Sema &sema;
+  LangOptions &language;
+  llvm::DenseMap<DeclarationName, std::vector<NamedDecl *>> known;
+};
+
 class Compilation {
 public:
   Compilation(Request request, const IntrusiveRefCntPtr<Files> &files, Parse &parse);
@@ -186,6 +217,9 @@ void Compilation::run(const std::shared_ptr<PCHBuffer> &output, StringRef output
   preprocessor.setPredefines(predefines);
   compiler.setASTConsumer(std::move(consumer));
   compiler.createSema(TU_Prefix, nullptr);
+  if (LangOptions &language = compiler.getLangOpts(); language.DeclareOpenCLBuiltins)
+    compiler.getSema().addExternalSource(
+        llvm::makeIntrusiveRefCnt<BuiltinsOnce>(compiler.getSema(), language));
   parseAll();
   if (output && parse.errors.empty())
     compiler.getASTConsumer().HandleTranslationUnit(compiler.getASTContext());
