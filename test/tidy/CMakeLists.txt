@@ -1,0 +1,1 @@
+add_dependencies(test_tidy unspill unspill-tidy)
