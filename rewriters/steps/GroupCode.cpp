@@ -28,7 +28,8 @@ Expression query(StringRef builtin, unsigned dimension) {
 
 Expression linearLocalId(const GroupSize &required) {
   Expression id;
-  for (const unsigned dimension : llvm::reverse(dimensionsOf(required))) {
+  const auto dimensions = dimensionsOf(required);
+  for (const unsigned dimension : llvm::reverse(dimensions)) {
     const Expression own = query("get_local_id", dimension);
     id = id.text.empty()
              ? own
