@@ -36,6 +36,8 @@ std::vector<Resources> readRemarks(const std::string &yaml) {
       std::string key = argument.begin()->first.Scalar(), value = argument.begin()->second.Scalar();
       if (auto figure = figures.find(key); figure != figures.end()) {
         llvm::to_integer(value, resources.*figure->second);
+      } else if (key == "VGPRSpill" && value != "0") {
+        resources.scratchVariables.push_back(value + " spills");
       } else if (key == "Size") {
         size = value;
       } else if (key == "DataLoc") {
