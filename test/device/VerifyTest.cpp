@@ -123,7 +123,8 @@ TEST_F(FixVerify, WritesOnlyTheKernelsThatPassed) {
   state(reverse + unlaunched);
   EXPECT_THAT(unspill({"fix", "--verify", "--force", "--only", "work-group-size",
                        "--work-group-size", "32", "k.cl"}),
-              Exits(0, AllOf(HasSubstr("k: passed"), HasSubstr("other: not run"))));
+              Exits(0, AllOf(HasSubstr("k: passed"), HasSubstr("other: not run"),
+                             Not(HasSubstr("no input has")))));
   EXPECT_THAT(folder.read("k.cl"),
               AllOf(HasSubstr("reqd_work_group_size(32"), testing::EndsWith("}\n" + unlaunched)));
 }

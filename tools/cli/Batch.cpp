@@ -98,7 +98,7 @@ void Batch::printError(const Message &error) {
 void Batch::warnOfUnknownKernels(const std::set<std::string> &known) const {
   for (const RulesValue &scope : options.overrides) {
     const RulesValue *name = scope.find("kernels");
-    if (!name || llvm::any_of(known, [&](const std::string &kernel) {
+    if (!name || name->scalar.empty() || llvm::any_of(known, [&](const std::string &kernel) {
           return fnmatch(name->scalar.c_str(), kernel.c_str(), 0) == 0;
         }))
       continue;

@@ -2,6 +2,8 @@
 
 #include "recorder/Journal.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -33,6 +35,14 @@ Memory describeImage(cl_mem image, cl_mem_object_type type) {
                    size(CL_IMAGE_DEPTH),
                    size(CL_IMAGE_ARRAY_SIZE)};
   return {.bytes = product(imageRegion(shape)) * size(CL_IMAGE_ELEMENT_SIZE), .image = shape};
+}
+
+/// Not from the heap, where the copy would stay behind in memory that the program gets later.
+std::shared_ptr<char> allocate(std::size_t bytes) {
+  void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED)
+    throw std::runtime_error("there was no memory for a copy of its arguments");
+  return {static_cast<char *>(pages), [bytes](char *start) { munmap(start, bytes); }};
 }
 
 cl_mem parentOf(cl_mem object) {
@@ -102,35 +112,42 @@ void Snapshot::locate(std::span<const BoundArgument> arguments) {
       argument.offset -= origins[argument.memory].offset;
 }
 
-// The copy goes through a buffer of ours, because the host may have no access to the program's.
 void Snapshot::enqueueRead(std::size_t index, cl_command_queue queue,
                            std::span<const cl_event> waitList) {
   const Memory &memory = launch.memories[index];
   auto [object, offset] = origins[index];
-  char *copy = copies.emplace_back(std::make_unique_for_overwrite<char[]>(memory.bytes)).get();
+  char *copy = copies.emplace_back(allocate(memory.bytes)).get();
+  const cl_event *after = waitList.empty() ? nullptr : waitList.data();
+  const std::size_t corner[3] = {};
+  const Sizes region = imageRegion(memory.image);
+  cl_event done = nullptr;
+  auto flags = ask<cl_mem_flags>(next.clGetMemObjectInfo, object, CL_MEM_FLAGS);
+  if (!(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))) {
+    require(memory.image.type
+                ? next.clEnqueueReadImage(queue, object, CL_FALSE, corner, region.data(), 0, 0,
+                                          copy, waitList.size(), after, &done)
+                : next.clEnqueueReadBuffer(queue, object, CL_FALSE, offset, memory.bytes, copy,
+                                           waitList.size(), after, &done));
+    events.push_back(done);
+    return;
+  }
+
+  // What the host may not read, the device copies to a buffer that it may.
   auto context = ask<cl_context>(next.clGetMemObjectInfo, object, CL_MEM_CONTEXT);
   cl_int status = CL_SUCCESS;
   std::unique_ptr<_cl_mem, cl_api_clReleaseMemObject> staging(
       next.clCreateBuffer(context, CL_MEM_READ_WRITE, memory.bytes, nullptr, &status),
       next.clReleaseMemObject);
   require(status);
-
-  const cl_event *after = waitList.empty() ? nullptr : waitList.data();
-  cl_event copied = nullptr;
-  if (memory.image.type) {
-    const std::size_t corner[3] = {};
-    require(next.clEnqueueCopyImageToBuffer(queue, object, staging.get(), corner,
-                                            imageRegion(memory.image).data(), 0, waitList.size(),
-                                            after, &copied));
-  } else {
-    require(next.clEnqueueCopyBuffer(queue, object, staging.get(), offset, 0, memory.bytes,
-                                     waitList.size(), after, &copied));
-  }
-  events.push_back(copied);
-  cl_event read = nullptr;
+  require(memory.image.type
+              ? next.clEnqueueCopyImageToBuffer(queue, object, staging.get(), corner, region.data(),
+                                                0, waitList.size(), after, &done)
+              : next.clEnqueueCopyBuffer(queue, object, staging.get(), offset, 0, memory.bytes,
+                                         waitList.size(), after, &done));
+  events.push_back(done);
   require(next.clEnqueueReadBuffer(queue, staging.get(), CL_FALSE, 0, memory.bytes, copy, 1,
-                                   &copied, &read));
-  events.push_back(read);
+                                   &events.back(), &done));
+  events.push_back(done);
 }
 
 Launch Snapshot::finish(bool readsSucceeded) {

@@ -50,7 +50,7 @@ private:
 
   Launch launch;
   std::vector<Origin> origins;
-  std::vector<std::unique_ptr<char[]>> copies;
+  std::vector<std::shared_ptr<char>> copies;
   std::vector<cl_event> events;
 };
 
