@@ -1,5 +1,6 @@
 #include "ArrayStudy.h"
 
+#include "analysis/Affine.h"
 #include "analysis/ArraySurvey.h"
 #include "analysis/CallGraph.h"
 #include "analysis/Kernel.h"
@@ -21,6 +22,11 @@ namespace {
 constexpr unsigned MostElements = 8192;
 constexpr unsigned MostInlinedNodes = 20'000;
 constexpr unsigned MostStatements = 100'000;
+
+/// Work-items that count up and down from the same start stay about this close together.
+constexpr double SteppedSpread = 3;
+/// Scattered accesses go on getting slower, as the cache fills, up to this many times the lanes.
+constexpr double CacheSpread = 4;
 
 /// One place where the function reaches the goal's storage.
 struct Touch {
@@ -59,6 +65,34 @@ double choicesOf(const Unit &unit, const Touch &touch,
   return choices;
 }
 
+/// Whether an index differs between work-items only in how many steps they have taken, as the top
+/// of a stack does. One that is computed from data scatters.
+bool movesInSteps(const Unit &unit, const Uniformity &uniformity, const Expr *index,
+                  unsigned depth = 0) {
+  constexpr unsigned Deepest = 3;
+  const auto affine = affineOf(unit, index);
+  return uniformity.isUniform(index) ||
+         (affine && depth < Deepest &&
+          llvm::all_of(
+              affine->terms,
+              [&](const auto &term) {
+                const VarDecl *variable = variableNamedBy(term.second.expr);
+                if (!variable || !unit.declaration(variable))
+                  return uniformity.isUniform(term.second.expr);
+                const auto isStep = [&](const Expr *write) {
+                  const auto *assignment = dyn_cast<BinaryOperator>(write);
+                  return !assignment ||
+                         (!findUse(assignment->getRHS(), variable) &&
+                          movesInSteps(unit, uniformity, assignment->getRHS(), depth + 1));
+                };
+                return (!variable->getInit() ||
+                        movesInSteps(unit, uniformity, variable->getInit(), depth + 1)) &&
+                       llvm::all_of(
+                           writesIn(unit, variable, unit.parent(unit.declaration(variable))),
+                           isStep);
+              }));
+}
+
 void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayGoal &goal,
                       ArrayStudy &study) {
   const Unit &unit = exposed.unit();
@@ -79,12 +113,19 @@ void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayG
       const auto isRunTime = [&](const Expr *index) {
         return unrolling.refusal() ? !fixedValue(unit, index) : !unrolling.isResolved(index);
       };
+      const auto isStepped = [&](const Expr *index) {
+        return !isRunTime(index) || movesInSteps(unit, uniformity, index);
+      };
       const double moved = workload.executions(touch.node) * touch.words;
       const double choices = choicesOf(unit, touch, [&](const Expr *index) {
         return isRunTime(index) && !uniformity.isUniform(index);
       });
       profile.wordsMoved += moved;
-      profile.scatter += moved * (std::min<double>(choices, site.settings.lanes) - 1);
+      profile.scatter +=
+          moved * (std::min<double>(choices, llvm::all_of(touch.indices, isStepped)
+                                                 ? SteppedSpread
+                                                 : CacheSpread * site.settings.lanes) -
+                   1);
       if (const auto *found = llvm::find_if(touch.indices, isRunTime);
           found != touch.indices.end() && !runTimeIndex)
         runTimeIndex = *found;

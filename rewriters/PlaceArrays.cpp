@@ -79,6 +79,8 @@ Candidate Placer::decide(const ArrayStudy &study) const {
   ArrayProfile profile = study.profile;
   profile.localBytesPerItem = (double(study.columnBytes) + double(room.usedBytes) / room.items) *
                               (room.isSizeKnown ? 1 : 2);
+  profile.mayMissColumns = !room.isSizeKnown && room.lanesFor(study.columnBytes) > 0 &&
+                           room.lanesFor(study.columnBytes) < room.items;
   const bool mayLocalize = site.isEnabled(LocalizeRule, location) && study.columnBytes > 0 &&
                            site.settings.localBytes > 0;
   if (mayScalarize && study.notInRegisters)
@@ -197,9 +199,8 @@ void Placer::reportRefusal(const Candidate &candidate) {
   Subject subject = candidate.study->subject;
   if (candidate.refusals.empty()) {
     subject.rule = site.isEnabled(ScalarizeRule) ? ScalarizeRule : LocalizeRule;
-    const std::string reason =
-        llvm::formatv("the model expects {0:F2}x at best, and minimum-gain is {1}",
-                      candidate.placement.bestGain, site.settings.minimumGain);
+    const std::string reason = llvm::formatv("the model expects too little gain, {0:F2}x at best",
+                                             candidate.placement.bestGain);
     return site.refuse(
         subject, {subject.message.place, reason,
                   "--force rewrites it anyway, and `unspill tune` measures whether that pays"});

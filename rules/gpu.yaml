@@ -33,11 +33,12 @@ tolerated-spill-words: 48
 indexable-register-words: 0
 compute-unit-local-bytes: 131072
 saturating-work-items: 512
-scratch-cost: 8
+scratch-cost: 16
 scatter-cost: 6
-local-cost: 4
-select-cost: 2
+local-cost: 2
+select-cost: 2.5
 minimum-gain: 1.15
+minimum-uncertain-gain: 10
 
 # Arrays.
 small-array-bytes: 128

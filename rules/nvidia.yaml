@@ -2,3 +2,4 @@
 extends: gpu
 
 local-bytes: 49152
+compute-unit-local-bytes: 163840

@@ -1,5 +1,6 @@
 #include "analysis/Constants.h"
 
+#include "analysis/Interpreter.h"
 #include "analysis/Variables.h"
 #include "source/Macros.h"
 
@@ -75,6 +76,8 @@ private:
   Integer assign(const BinaryOperator *op);
   Integer call(const CallExpr *call);
   Integer name(const DeclRefExpr *name);
+  /// The initialiser of an element, or of a row, of a table that never changes.
+  const Expr *entryOf(const Expr *lvalue);
   Integer size(const UnaryExprOrTypeTraitExpr *op);
   Integer convert(const Integer &value, QualType type) const;
   Integer pinned(const std::string &text, const Expr *expr) const;
@@ -165,6 +168,12 @@ Integer Evaluator::compute(const Expr *expr) {
     return op->isAssignmentOp() ? assign(op) : binary(op);
   if (const auto *op = dyn_cast<UnaryExprOrTypeTraitExpr>(expr))
     return size(op);
+  if (isa<ArraySubscriptExpr>(expr)) {
+    const Expr *entry = entryOf(expr);
+    if (isa_and_nonnull<ImplicitValueInitExpr>(entry))
+      return APSInt::get(0);
+    return entry ? Evaluator(unit, {.pin = environment.pin}).whole(entry) : std::nullopt;
+  }
   if (const auto *op = dyn_cast<CallExpr>(expr))
     return call(op);
   const auto *op = dyn_cast<DeclRefExpr>(expr);
@@ -239,7 +248,10 @@ Integer Evaluator::assign(const BinaryOperator *op) {
 
 Integer Evaluator::call(const CallExpr *call) {
   const StringRef function = builtinCalledBy(call);
-  if (!llvm::is_contained({"min", "max", "clamp", "abs", "mul24", "mad24"}, function))
+  if (function.empty()
+          ? macros.configurableMacroAt(call->getCallee()->getExprLoc()).has_value()
+          : !llvm::is_contained({"min", "max", "clamp", "abs", "mul24", "mad24", "popcount", "clz"},
+                                function))
     return std::nullopt;
   SmallVector<APSInt, 3> arguments;
   for (const Expr *argument : call->arguments()) {
@@ -248,6 +260,10 @@ Integer Evaluator::call(const CallExpr *call) {
       return std::nullopt;
     arguments.push_back(*known);
   }
+  if (function.empty())
+    return interpret(unit, call, arguments, environment.pin);
+  if (function == "popcount" || function == "clz")
+    return APSInt::get(function == "clz" ? arguments[0].countl_zero() : arguments[0].popcount());
   if (function == "abs")
     return arguments[0].isNegative() ? -arguments[0] : arguments[0];
   if (function == "min")
@@ -262,6 +278,32 @@ Integer Evaluator::call(const CallExpr *call) {
     return std::nullopt;
   const Integer product = arithmetic(BO_Mul, arguments[0], arguments[1]);
   return product && function == "mad24" ? arithmetic(BO_Add, *product, arguments[2]) : product;
+}
+
+const Expr *Evaluator::entryOf(const Expr *lvalue) {
+  const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue->IgnoreParens());
+  if (!subscript) {
+    const VarDecl *table = variableNamedBy(lvalue);
+    const bool isFixed = table && table->getType()->isArrayType() && table->getInit() &&
+                         !macros.configurableMacroAt(lvalue->getExprLoc()) &&
+                         !macros.hasConfigurableType(table) &&
+                         !macros.isConditional(table->getLocation(), lvalue->getExprLoc()) &&
+                         !macros.hasDirectives(table->getSourceRange());
+    return isFixed ? onlyValueOf(unit, table) : nullptr;
+  }
+  const Expr *row = aggregateOf(subscript);
+  const Integer index =
+      row && row->getType()->isArrayType() ? value(subscript->getIdx()) : std::nullopt;
+  const auto *list = dyn_cast_or_null<InitListExpr>(index ? entryOf(row) : nullptr);
+  if (!list || list->isStringLiteralInit() || *index < 0 || *index >= list->getNumInits())
+    return nullptr;
+  // A macro that gives several entries moves those after it.
+  const auto entries = list->inits().take_front(index->getExtValue());
+  return llvm::any_of(
+             entries,
+             [&](const Expr *entry) { return macros.configurableMacroAt(entry->getBeginLoc()); })
+             ? nullptr
+             : list->getInit(index->getExtValue());
 }
 
 Integer Evaluator::name(const DeclRefExpr *name) {

@@ -17,8 +17,10 @@ double slowdownAt(double residentItems, const Settings &settings) {
 
 Placement place(const ArrayProfile &profile, const Settings &settings,
                 llvm::function_ref<bool(Home)> isOpen) {
-  const double inScratch = profile.work + profile.wordsMoved * settings.scratchCost +
-                           profile.scatter * settings.scatterCost;
+  // Scratch memory is slow by its bandwidth, so arithmetic hides much of its cost, and it the
+  // arithmetic's.
+  const double inScratch = std::hypot(profile.work, profile.wordsMoved * settings.scratchCost +
+                                                        profile.scatter * settings.scatterCost);
   const double inRegisters =
       (profile.workInRegisters + profile.wordsSelected * settings.selectCost) *
       slowdownAt(settings.registerFileWords / double(profile.words + settings.registerOverhead),
@@ -29,6 +31,7 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
                  settings);
 
   Placement placement;
+  bool hasWorthyHome = false;
   for (const auto &[home, cost] :
        {std::pair(Home::Registers, inRegisters), std::pair(Home::Local, inLocal)}) {
     if (!isOpen(home))
@@ -36,15 +39,20 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
     const double gain = inScratch / std::max(1.0, cost);
     placement.bestGain = std::max(placement.bestGain, gain);
     // Where a compiler may manage by itself, registers are still its best home and __local is none.
-    const bool isWorthIt =
-        profile.isInScratch ? gain >= settings.minimumGain : home == Home::Registers;
+    const double needed = home == Home::Local && profile.mayMissColumns
+                              ? settings.minimumUncertainGain
+                              : settings.minimumGain;
+    const bool isWorthIt = profile.isInScratch ? gain >= needed : home == Home::Registers;
+    hasWorthyHome |= isWorthIt;
     const bool isForced = settings.force && (profile.isInScratch || !isOpen(Home::Registers));
     if (settings.home == Home::Auto ? isWorthIt || isForced
                                     : (settings.home == Home::Local) == (home == Home::Local))
       placement.options.push_back({home, gain});
   }
-  llvm::stable_sort(placement.options,
-                    [](const auto &a, const auto &b) { return a.gain > b.gain; });
+  // Where nothing is gained, registers come first: they need no fallback.
+  if (hasWorthyHome)
+    llvm::stable_sort(placement.options,
+                      [](const auto &a, const auto &b) { return a.gain > b.gain; });
   return placement;
 }
 

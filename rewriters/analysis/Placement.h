@@ -28,6 +28,9 @@ struct ArrayProfile {
   unsigned words = 0;
   /// The __local bytes for each work-item, with the array there.
   double localBytesPerItem = 0;
+  /// Whether a typical group would be too large for the columns. It would run the fallback, with
+  /// less cache than before.
+  bool mayMissColumns = false;
 };
 
 struct Placement {

@@ -1,5 +1,6 @@
 #include "analysis/Registers.h"
 
+#include "analysis/Affine.h"
 #include "analysis/Elements.h"
 
 #include <numeric>
@@ -10,6 +11,32 @@ namespace unspill {
 namespace {
 
 constexpr unsigned DeepestCall = 12;
+
+/// The addresses that a compiler computes once, ahead of the loop, and then holds. Those that
+/// differ only by a constant share a register pair.
+int hoistedWords(const Unit &unit, const Stmt *loop) {
+  llvm::DenseSet<const VarDecl *> changing;
+  forEachVariable(loop, [&](const VarDecl *variable) { changing.insert(variable); });
+  forEach(loop, [&](const Stmt *node) {
+    if (const Expr *target = storedBy(node))
+      changing.insert(variableHolding(target));
+  });
+  std::set<std::string> addresses;
+  forEach<ArraySubscriptExpr>(loop, [&](const ArraySubscriptExpr *access) {
+    const VarDecl *base = variableNamedBy(access->getBase());
+    if (!base || access->getType().getAddressSpace() != LangAS::opencl_global ||
+        findNode<DeclRefExpr>(access, [&](const DeclRefExpr *use) {
+          return variableNamedBy(use) && changing.contains(variableNamedBy(use));
+        }))
+      return;
+    std::string key = base->getNameAsString();
+    const Affine index = affineOf(unit, access->getIdx()).value_or(Affine{});
+    for (const auto &[text, term] : index.terms)
+      key += " " + std::to_string(term.factor) + text;
+    addresses.insert(key);
+  });
+  return 2 * static_cast<int>(addresses.size());
+}
 
 /// Lays a function out in a line, as a linear-scan allocator does: a variable lives from a write
 /// to its last use, and all through any loop that it enters with a value.
@@ -27,6 +54,10 @@ public:
         changes[span.begin] += words;
         changes[span.end + 1] -= words;
       }
+    }
+    for (const auto &[span, words] : hoisted) {
+      changes[span.begin] += words;
+      changes[span.end + 1] -= words;
     }
     std::partial_sum(changes.begin(), changes.end(), std::back_inserter(live));
   }
@@ -98,6 +129,7 @@ private:
       ++now;
       for (const VarDecl *variable : loops.back().carried)
         lives[variable].back().end = now;
+      hoisted.emplace_back(Range{loops.back().begin, now}, hoistedWords(unit, node));
       loops.pop_back();
     }
     if (const auto *call = dyn_cast<CallExpr>(node); call && definitionCalledBy(call))
@@ -109,6 +141,7 @@ private:
   unsigned now = 0;
   llvm::DenseMap<const VarDecl *, SmallVector<Range, 1>> lives;
   std::vector<OpenLoop> loops;
+  std::vector<std::pair<Range, int>> hoisted;
 };
 
 unsigned liveWords(const Unit &unit, const FunctionDecl &function, Pressure::Filter inRegisters,

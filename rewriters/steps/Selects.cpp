@@ -8,8 +8,9 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-/// Up to this many values read best as a chain of equalities. More are halved, since a compiler
-/// turns a long chain into a jump table, on which work-items diverge.
+/// Up to this many values read best as a chain of equalities. More are told apart bit by bit: the
+/// selects at one level share their test, and no compiler makes a jump table, on which work-items
+/// would diverge.
 constexpr std::int64_t LongestChain = 4;
 
 class Selector {
@@ -58,18 +59,21 @@ Expression Selector::tree(SmallVector<Interval, 2> ranges, Leaf leaf) const {
   const size_t at = open - ranges.begin();
   const Interval whole = *open;
   const bool chains = selection.ranges[at].count() <= LongestChain;
-  const std::int64_t middle = chains ? whole.low + 1 : whole.low + whole.count() / 2;
-  ranges[at] = {whole.low, middle - 1};
-  const Expression below = tree(ranges, leaf);
-  ranges[at] = {middle, whole.high};
-  const Expression above = tree(ranges, leaf);
-  const Expression test = chains ? binary(indices[at], BO_EQ, number(whole.low))
-                                 : binary(indices[at], BO_LT, number(middle));
+  const std::int64_t bit = llvm::bit_floor(static_cast<std::uint64_t>(whole.low ^ whole.high));
+  const std::int64_t middle = chains ? whole.low + 1 : whole.high / bit * bit;
+  const Interval below{whole.low, middle - 1};
+  const Interval above{middle, whole.high};
+  ranges[at] = chains ? below : above;
+  const Expression then = tree(ranges, leaf);
+  ranges[at] = chains ? above : below;
+  const Expression otherwise = tree(ranges, leaf);
+  const Expression test =
+      binary(indices[at], chains ? BO_EQ : BO_And, number(chains ? whole.low : bit));
   constexpr unsigned LongestLine = 72;
-  if (below.text.size() + above.text.size() < LongestLine)
-    return conditional(test, below, above);
-  return {unit.style().under(test.text, lines({"? " + below.as(Precedence::LogicalOr),
-                                               ": " + above.as(Precedence::Conditional)})),
+  if (then.text.size() + otherwise.text.size() < LongestLine)
+    return conditional(test, then, otherwise);
+  return {unit.style().under(test.text, lines({"? " + then.as(Precedence::LogicalOr),
+                                               ": " + otherwise.as(Precedence::Conditional)})),
           Precedence::Conditional};
 }
 
