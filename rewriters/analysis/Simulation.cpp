@@ -23,6 +23,8 @@ struct Target {
   State entry = Unreachable;
   State broken = Unreachable;
   State continued = Unreachable;
+  /// Whether anything known has had a say in whether it goes on.
+  bool isSteered = false;
   bool breaks = false;
   bool continues = false;
   bool continuesInSwitch = false;
@@ -55,6 +57,12 @@ private:
   /// Makes the variables that `statement` writes depend on `causes`.
   void taint(const Stmt *statement, const Causes &causes);
   ArrayRef<const VarDecl *> writtenIn(const Stmt *statement);
+  /// Notes that the loops being unrolled may end on something known that rests on `causes`.
+  void steer(const Causes &causes);
+  bool onlyCounts(const Loop &loop);
+  unsigned numberOf(const Stmt *loop) const {
+    return llvm::find(stage.loops, loop) - stage.loops.begin();
+  }
   bool isConditional(const Stmt *statement) const;
   bool hasStopped() const { return result.endless || result.isTooLarge; }
 
@@ -88,6 +96,24 @@ void Simulator::taint(const Stmt *statement, const Causes &causes) {
   for (const VarDecl *variable : writtenIn(statement))
     if (const auto found = state.variables.find(variable); found != state.variables.end())
       found->second.causes |= causes;
+}
+
+void Simulator::steer(const Causes &causes) {
+  for (Target &target : targets)
+    if (target.isUnrolled && isLoop(target.statement)) {
+      target.isSteered = true;
+      result.loops[numberOf(target.statement)].bound.causes |= causes;
+    }
+}
+
+/// Whether each of the loop's variables that is still known just counts, so that none will repeat.
+bool Simulator::onlyCounts(const Loop &loop) {
+  const auto counters = countersOf(unit, loop);
+  return llvm::all_of(writtenIn(loop.statement), [&](const VarDecl *variable) {
+    return !state.variables.lookup(variable).constant || isDeclaredIn(unit, variable, loop.body) ||
+           llvm::any_of(counters,
+                        [&](const Counter &counter) { return counter.variable == variable; });
+  });
 }
 
 bool Simulator::isConditional(const Stmt *statement) const {
@@ -156,10 +182,7 @@ void Simulator::branch(Instance &instance, const IfStmt *branch) {
     taint(branch, test.causes);
     // A loop that this branch ends, or lets go on, rests on its test.
     if (findNode(branch, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt, ContinueStmt>))
-      for (const Target &target : targets)
-        if (target.isUnrolled && isLoop(target.statement))
-          result.loops[llvm::find(stage.loops, target.statement) - stage.loops.begin()]
-              .bound.causes |= test.causes;
+      steer(test.causes);
     return;
   }
   folder.walk(branch->getCond(), instance.folds);
@@ -210,6 +233,7 @@ bool Simulator::chooseCase(Instance &instance, const SwitchStmt *choice) {
       return false;
   }
   folder.skip(choice->getCond());
+  steer(test.causes);
   instance.kind = Instance::Chosen;
   targets.push_back({choice, true, depth});
   block(instance, taken);
@@ -281,8 +305,10 @@ void Simulator::jump(Instance &instance) {
 
 void Simulator::noteBound(const Loop &loop, unsigned number) {
   for (const Expr *test : operandsOf(loop.condition, BO_LAnd))
-    if (const Knowledge known = folder.inspect(test); !known.isOpaque)
+    if (const Knowledge known = folder.inspect(test); !known.isOpaque) {
       result.loops[number].bound.add(known);
+      targets.back().isSteered |= !known.constant ? !isPure(test) : folder.varies(known);
+    }
 }
 
 void Simulator::header(Instance &instance, const Stmt *part) {
@@ -301,7 +327,7 @@ void Simulator::header(Instance &instance, const Stmt *part) {
 }
 
 void Simulator::loop(Instance &instance, const Loop &loop) {
-  const unsigned number = llvm::find(stage.loops, loop.statement) - stage.loops.begin();
+  const unsigned number = numberOf(loop.statement);
   const bool isUnrolled = number < unrolled.size() && unrolled.test(number);
   const bool wasUnrolling = std::exchange(folder.isUnrolling, folder.isUnrolling || isUnrolled);
   instance.kind = isUnrolled ? Instance::Unrolled : Instance::Kept;
@@ -394,7 +420,7 @@ void Simulator::unroll(Instance &instance, const Loop &loop, unsigned number) {
       heads.back()[variable] = state.variables.lookup(variable).constant;
     if ((trip > 0 || loop.testsFirst()) && !passesTest())
       break;
-    if (trip == stage.mostTrips) {
+    if (trip == stage.mostTrips || (trip == 2 && !target.isSteered && onlyCounts(loop))) {
       result.endless = number;
       result.heads = std::move(heads);
       return;

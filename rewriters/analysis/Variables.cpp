@@ -59,6 +59,30 @@ bool synchronizes(const Stmt *root, llvm::SmallPtrSetImpl<const FunctionDecl *> 
   });
 }
 
+const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
+  if (isa<ParmVarDecl>(variable) || !variable->getInit() || findUse(variable->getInit(), variable))
+    return nullptr;
+  if (!isPrivate(variable)) {
+    const QualType type = variable->getType();
+    const bool isConstant =
+        type.isConstQualified() || type.getAddressSpace() == LangAS::opencl_constant;
+    return isConstant && !type.isVolatileQualified() ? variable->getInit() : nullptr;
+  }
+  const bool changes = variable->getType().isVolatileQualified() ||
+                       llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
+                         const Access access = accessOf(unit, use);
+                         return access.writes() || access.kind == Access::Address;
+                       });
+  if (changes)
+    return nullptr;
+  // Text that this build does not see may write it.
+  const Stmt *scope = unit.parent(unit.declaration(variable));
+  if (!variable->getType().isConstQualified() && unit.isInText(variable->getLocation()) &&
+      unit.macros().mayHideUseOf(unit.extent(scope->getSourceRange()), variable->getName()))
+    return nullptr;
+  return variable->getInit();
+}
+
 } // namespace
 
 const Expr *aggregateOf(const ArraySubscriptExpr *subscript) {
@@ -114,10 +138,13 @@ bool isPrivate(const VarDecl *variable) {
 }
 
 bool isPlain(const Unit &unit, const VarDecl *variable) {
-  return isPrivate(variable) && !variable->getType().isVolatileQualified() &&
-         llvm::none_of(unit.uses(variable), [&](const DeclRefExpr *use) {
-           return accessOf(unit, use).kind == Access::Address;
-         });
+  std::optional<bool> &known = unit.factsAbout(variable).isPlain;
+  if (!known)
+    known = isPrivate(variable) && !variable->getType().isVolatileQualified() &&
+            llvm::none_of(unit.uses(variable), [&](const DeclRefExpr *use) {
+              return accessOf(unit, use).kind == Access::Address;
+            });
+  return *known;
 }
 
 SmallVector<const Expr *, 2> writesIn(const Unit &unit, const VarDecl *variable,
@@ -135,27 +162,10 @@ bool isDeclaredIn(const Unit &unit, const VarDecl *variable, const Stmt *region)
 }
 
 const Expr *onlyValueOf(const Unit &unit, const VarDecl *variable) {
-  if (isa<ParmVarDecl>(variable) || !variable->getInit() || findUse(variable->getInit(), variable))
-    return nullptr;
-  if (!isPrivate(variable)) {
-    const QualType type = variable->getType();
-    const bool isConstant =
-        type.isConstQualified() || type.getAddressSpace() == LangAS::opencl_constant;
-    return isConstant && !type.isVolatileQualified() ? variable->getInit() : nullptr;
-  }
-  const bool changes = variable->getType().isVolatileQualified() ||
-                       llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
-                         const Access access = accessOf(unit, use);
-                         return access.writes() || access.kind == Access::Address;
-                       });
-  if (changes)
-    return nullptr;
-  // Text that this build does not see may write it.
-  const Stmt *scope = unit.parent(unit.declaration(variable));
-  if (!variable->getType().isConstQualified() && unit.isInText(variable->getLocation()) &&
-      unit.macros().mayHideUseOf(unit.extent(scope->getSourceRange()), variable->getName()))
-    return nullptr;
-  return variable->getInit();
+  std::optional<const Expr *> &known = unit.factsAbout(variable).onlyValue;
+  if (!known)
+    known = findOnlyValue(unit, variable);
+  return *known;
 }
 
 const NamedDecl *localNamed(const Unit &unit, const FunctionDecl &function, StringRef name,

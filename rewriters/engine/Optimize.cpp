@@ -1,6 +1,7 @@
 #include "unspill/Optimize.h"
 
 #include "Rule.h"
+#include "analysis/CallGraph.h"
 #include "engine/Passes.h"
 #include "unspill/Rules.h"
 
@@ -47,6 +48,14 @@ const FunctionDecl *functionWith(const Unit &unit, const Parse::Error &error) {
 }
 
 using SettingsAt = std::function<Settings(const std::string &path, std::string_view function)>;
+
+/// Whether one of the two functions reaches the other.
+bool areRelated(const Unit &unit, StringRef first, StringRef second) {
+  const auto reaches = [&](StringRef from, StringRef to) {
+    return llvm::is_contained(functionsReachedBy(*unit.function(from)), unit.function(to));
+  };
+  return reaches(first, second) || reaches(second, first);
+}
 
 class Optimizer {
 public:
@@ -152,15 +161,24 @@ void Optimizer::optimizeBuild(size_t build) {
   draft.selectBuild(build);
   if (!reportParseErrors())
     return;
-  // A change to one function can open a way in another, so go on until a pass changes nothing.
-  for (bool changed = true; changed;) {
-    changed = false;
-    std::vector<Report> refusals;
-    for (const std::string &name : editableFunctions())
-      changed |= optimizeFunction(name, refusals);
-    if (!changed)
-      llvm::move(refusals, std::back_inserter(reports));
+  // A change to one function can open a way in its callers and callees, so those get another turn.
+  std::vector<std::string> waiting = editableFunctions();
+
+  std::map<std::string, std::vector<Report>> refusals;
+  for (size_t next = 0; next < waiting.size(); ++next) {
+    const std::string name = waiting[next];
+    const std::shared_ptr<const Unit> before = draft.unit();
+    refusals[name].clear();
+    if (!optimizeFunction(name, refusals[name]))
+      continue;
+    // A rule may also have added a helper.
+    for (const std::string &other : editableFunctions())
+      if (other != name && !llvm::is_contained(ArrayRef(waiting).drop_front(next), other) &&
+          (!before->function(other) || areRelated(*before, name, other)))
+        waiting.push_back(other);
   }
+  for (auto &[name, own] : refusals)
+    llvm::move(own, std::back_inserter(reports));
 }
 
 Result Optimizer::finish() {

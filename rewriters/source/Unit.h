@@ -105,6 +105,14 @@ public:
   /// The references to a function's own variable, in source order.
   llvm::ArrayRef<const clang::DeclRefExpr *> uses(const clang::VarDecl *variable) const;
 
+  /// Answers about variables that take a pass over their uses, kept for the analysis that gives
+  /// them.
+  struct VariableFacts {
+    std::optional<bool> isPlain;
+    std::optional<const clang::Expr *> onlyValue;
+  };
+  VariableFacts &factsAbout(const clang::VarDecl *variable) const { return facts[variable]; }
+
   // From the tree to the text.
 
   bool isInText(clang::SourceLocation location) const;
@@ -135,6 +143,7 @@ private:
   std::unique_ptr<Parse> parse;
   std::vector<const clang::FunctionDecl *> defined;
   mutable Index index;
+  mutable std::unordered_map<const clang::VarDecl *, VariableFacts> facts;
   mutable std::unique_ptr<Macros> lazyMacros;
   mutable std::unique_ptr<Style> lazyStyle;
 };

@@ -1,0 +1,111 @@
+// Each source is rewritten once, knowing only its first build, and then run in all of them.
+#include "arrays/ArrayTest.h"
+
+namespace unspill::test {
+namespace {
+
+std::string fixedForAllBuilds(const std::string &source, std::string_view settings,
+                              std::initializer_list<std::string> builds) {
+  std::string flags;
+  for (const std::string &build : builds)
+    flags += "// flags: " + build + "\n";
+  const BuildOptions first = buildsOf(flags).front();
+  std::string fixed = fix(source, settings, first);
+  EXPECT_TRUE(isFixedPoint(fixed, settings, first));
+  EXPECT_TRUE(sameResults(flags + source, {fixed}));
+  return fixed;
+}
+
+const std::string Reverse = kernelWith(R"(
+    uint a[N];
+    for (int i = 0; i < n; i++)
+        a[i] = in[i + gid];
+    for (int i = 0; i < n; i++)
+        h = h * 31 + a[i] * a[0];)");
+
+TEST(BuildOptions, TheCompactFormKeepsTheSizeSymbolic) {
+  EXPECT_THAT(fixedForAllBuilds(Reverse, "only: [scalarize-array]",
+                                {"-DN=8", "-DN=5", "-DN=13", "-DN=300"}),
+              testing::AllOf(Has("if (N <= "), Has("i < N; i++"), Has("#pragma unroll")));
+}
+
+TEST(BuildOptions, ScalarsHoldForOneSize) {
+  EXPECT_THAT(fixedForAllBuilds(Reverse, Scalars, {"-DN=8", "-DN=5", "-DN=13"}),
+              Has("if (N == 8) {"));
+}
+
+TEST(BuildOptions, ColumnsShrinkWhereTheyWouldNotFit) {
+  EXPECT_THAT(
+      fixedForAllBuilds(
+          kernelWith("    T a[N] = {1};\n    a[x % N] += 3;\n    h = a[0] + a[(x >> 8) % N];"),
+          Columns, {"-DN=8 -DT=uint", "-DN=9 -DT=uchar", "-DN=4000 -DT=ulong"}),
+      Has("sizeof(T) * N <= 64 ? N : 1"));
+}
+
+TEST(BuildOptions, AConstantVariableAndAnEnumeratorCarryTheirMacro) {
+  EXPECT_THAT(fixedForAllBuilds(kernelWith(R"(
+    const int last = SIDE - 1;
+    uint a[6] = {1, 2, 3, 4, 5, x};
+    for (int i = 0; i < last; i++)
+        h += a[i + SHIFT];)",
+                                           "enum { SHIFT = LAG };"),
+                                Scalars,
+                                {"-DSIDE=4 -DLAG=1", "-DSIDE=3 -DLAG=1", "-DSIDE=4 -DLAG=2"}),
+              Has("SHIFT == 1 && SIDE == 4"));
+}
+
+TEST(BuildOptions, ALoopAroundTheArrayIsGuardedToo) {
+  fixedForAllBuilds(kernelWith(R"(
+    for (int r = 0; r < ROUNDS; r++) {
+        uint a[4] = {x, 1, 2, 3};
+        a[r] += h;
+        h += a[0] + a[1] * a[2];
+    })"),
+                    Scalars, {"-DROUNDS=2", "-DROUNDS=4"});
+}
+
+TEST(BuildOptions, AMacroThatNoIndexNeedsIsNotFrozen) {
+  EXPECT_THAT(fixedForAllBuilds(kernelWith("    uint a[2];\n    for (int i = 0; i < 2; i++)\n      "
+                                           "  a[i] = in[i * PITCH];\n    h = a[1];"),
+                                Scalars, {"-DPITCH=3", "-DPITCH=7"}),
+              testing::AllOf(Has("1 * PITCH"), Lacks("==")));
+}
+
+TEST(BuildOptions, AJumpThatOnlyThisBuildHasStaysAJump) {
+  fixedForAllBuilds(kernelWith(R"(
+    uint a[3] = {x, 2, 3};
+    for (int i = 0; i < 3; i++) {
+        h = h * 31 + a[i];
+#ifdef ONCE
+        break;
+#endif
+    })"),
+                    Scalars, {"-DONCE", "-DALL"});
+}
+
+TEST(BuildOptions, APragmaThatOnlyOtherBuildsHaveGoesWithItsLoop) {
+  EXPECT_THAT(fixedForAllBuilds(kernelWith(R"(
+    uint a[3] = {x, 2, 3};
+#ifdef UNROLL
+#pragma unroll
+#endif
+    for (int i = 0; i < 3; i++)
+        h = h * 31 + a[i];)"),
+                                Scalars, {"-DPLAIN", "-DUNROLL"}),
+              Lacks("pragma"));
+}
+
+TEST(BuildOptions, RefusesWhatOnlyOtherBuildsSee) {
+  const std::string loop = "uint a[3] = {x, 2, 3};\nfor (int i = 0; i < 3; i++) {\nh += a[i];\n";
+  EXPECT_THAT(check(kernelWith(loop + "#ifdef ONCE\nbreak;\n#endif\n}"), Scalars),
+              RefusedBecause("'break' matters here"));
+  EXPECT_THAT(check(kernelWith(loop + "TRACE;\n}",
+                               "#ifdef DEBUG\n#define TRACE a[0]++\n#else\n#define TRACE\n#endif"),
+                    Scalars),
+              RefusedBecause("'TRACE' matters here"));
+  EXPECT_THAT(check(kernelWith(loop + "#ifdef SOME\nif (x & 1)\n#endif\nh++;\n}"), Scalars),
+              RefusedBecause("only a part of a loop or a branch"));
+}
+
+} // namespace
+} // namespace unspill::test

@@ -1,0 +1,91 @@
+#include "arrays/ArrayTest.h"
+
+namespace unspill::test {
+namespace {
+
+void expectScalarized(const std::string &source, std::string_view gone) {
+  const std::string fixed = fix(source, Scalars);
+  EXPECT_THAT(fixed.substr(fixed.find("kernel void k(")), Lacks(gone));
+  EXPECT_TRUE(rewrites(source, Scalars));
+}
+
+TEST(ExposeUses, FollowsRowsIntoNestedHelpers) {
+  expectScalarized(
+      kernelWith(
+          "    uint m[3][3] = {{x, 2, 3}, {4, x >> 4, 6}, {7, 8, x >> 9}};\n"
+          "    h = x & 1 ? trace(m, 3) : sum(&m[0][0], 9);",
+          R"(uint sum(const uint *m, int count) { uint h = 0; while (count--) h += *m++; return h; }
+uint trace(uint m[][3], int n) { uint x = sum(m[1], n); for (int i = 0; i < n; i++) x += m[i][i]; return x; })"),
+      "m[");
+}
+
+TEST(ExposeUses, TakesAStructApartThroughAPointer) {
+  expectScalarized(
+      kernelWith("    stack s = {0};\n    for (int i = 0; i < n; i++)\n        if (x >> i & 1)\n"
+                 "            push(&s, i + 1);\n    h = s.top * 100 + s.item[0] + 7 * s.item[2];",
+                 "typedef struct { int top; uint item[8]; } stack;\n"
+                 "void push(stack *s, uint v) { s->item[s->top++] = v; }"),
+      "item[");
+}
+
+TEST(ExposeUses, ViewsBytesAsWordsAndVectors) {
+  expectScalarized(kernelWith(R"(
+    uchar b[16] __attribute__((aligned(16)));
+    *(uint4 *)b = vload4(gid, in);
+    ((ushort *)b)[x & 7] += 300;
+    b[5] = 1;
+    for (int i = 0; i < 4; i++)
+        h = h * 31 + ((uint *)b)[i];)"),
+                   "b[");
+}
+
+TEST(ExposeUses, KeepsTheSizeOfTheArray) {
+  expectScalarized(kernelWith("    ushort a[5] = {1, 2, 3, 4, x};\n    for (int i = 0; i < sizeof "
+                              "a / sizeof a[0]; i++)\n"
+                              "        h += a[i] * sizeof(a);"),
+                   "a[");
+}
+
+TEST(ExposeUses, RefusesAFunctionWithNoBody) {
+  EXPECT_THAT(check("void keep(float *); kernel void k() { float w[64]; keep(w); }"),
+              RefusedBecause("passed to 'keep', which has no body"));
+}
+
+TEST(ExposeUses, RefusesAnAddressThatIsStored) {
+  EXPECT_THAT(
+      check(kernelWith("uint a[4] = {x}; struct { uint *p; } box; box.p = a; h = box.p[x & 3];"),
+            Scalars),
+      RefusedBecause("its address is stored in 'box.p'"));
+}
+
+TEST(ExposeUses, RefusesAPointerToEitherOfTwoArrays) {
+  EXPECT_THAT(check(kernelWith("uint a[2] = {1, 2}, b[2] = {3, x}; uint *p = x & 1 ? a : b; "
+                               "p[0]++; h = a[0] + b[0];"),
+                    Scalars),
+              RefusedBecause("cannot be followed to one array"));
+}
+
+TEST(ExposeUses, RefusesToMoveACallAheadOfWhatItChanges) {
+  EXPECT_THAT(check(kernelWith("uint a[2] = {x, 2}; h = a[0] + bump(a);",
+                               "uint bump(uint *p) { return ++p[0]; }"),
+                    Scalars),
+              RefusedBecause("must be evaluated before the call"));
+}
+
+TEST(ExposeUses, RefusesAHelperWhoseNamesTheCallerHides) {
+  EXPECT_THAT(
+      check(kernelWith("uint a[2] = {x, 2}; const uint bias = 1; h = bias + first(a);",
+                       "constant uint bias = 7;\nuint first(uint *p) { return p[0] + bias; }"),
+            Scalars),
+      RefusedBecause("'bias' means something else here"));
+}
+
+TEST(ExposeUses, NamesTheSettingThatLimitsInlining) {
+  EXPECT_THAT(check(kernelWith("uint a[8] = {0}; put(a, x); h = a[1];",
+                               "void put(uint *p, uint v) { p[v & 7] = v; }"),
+                    "max-inlined-nodes: 5"),
+              RefusedBecause("raise max-inlined-nodes"));
+}
+
+} // namespace
+} // namespace unspill::test
