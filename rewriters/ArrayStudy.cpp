@@ -186,12 +186,12 @@ std::optional<ArrayStudy> study(const Site &site, const VarDecl *variable) {
   const ArraySurvey survey =
       surveyArray(unit, variable, settings.force ? MostInlinedNodes : settings.maxInlinedNodes);
   const std::int64_t bytes = bytesOf(unit.ast(), type);
-  const bool isSmall = bytes <= settings.smallArrayBytes && !settings.force;
+  const bool isSmall =
+      (bytes <= settings.smallArrayBytes || type->isVectorType()) && !settings.force;
   // A compiler keeps a table that is never written in constant memory, not in scratch.
   const bool isTable = !survey.isWritten && variable->getInit() &&
                        variable->getInit()->isConstantInitializer(unit.ast(), false);
-  if ((!survey.runTimeIndex && (isSmall || type->isVectorType() || !isOwn(site, variable))) ||
-      (isTable && !settings.force))
+  if ((!survey.runTimeIndex && (isSmall || !isOwn(site, variable))) || (isTable && !settings.force))
     return std::nullopt;
 
   ArrayStudy study{variable, {.message = {unit.place(variable->getLocation())}}, survey.obstacle};

@@ -29,7 +29,8 @@ std::optional<Affine> termOf(const Unit &unit, const Expr *expr) {
     return std::nullopt;
   // The same text can name different variables in different scopes.
   forEach<DeclRefExpr>(expr, [&](const DeclRefExpr *name) {
-    out << '@' << name->getDecl()->getLocation().getRawEncoding();
+    if (isa<VarDecl, EnumConstantDecl>(name->getDecl()))
+      out << '@' << name->getDecl()->getLocation().getRawEncoding();
   });
   return Affine{.terms = {{key, {expr, 1}}}};
 }

@@ -285,6 +285,7 @@ const Expr *Evaluator::entryOf(const Expr *lvalue) {
   if (!subscript) {
     const VarDecl *table = variableNamedBy(lvalue);
     const bool isFixed = table && table->getType()->isArrayType() && table->getInit() &&
+                         (!isPrivate(table) || table->getType().isConstant(unit.ast())) &&
                          !macros.configurableMacroAt(lvalue->getExprLoc()) &&
                          !macros.hasConfigurableType(table) &&
                          !macros.isConditional(table->getLocation(), lvalue->getExprLoc()) &&

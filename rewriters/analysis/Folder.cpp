@@ -136,7 +136,11 @@ std::optional<bool> Folder::walk(const Expr *expr, std::vector<Fold> &folds) {
     const bool isWanted =
         varies(tried) || (hasStores && isUnrolling) || (isIndex && !isa<IntegerLiteral>(bare));
     // Parts of a macro's text fold only where the macro has to be expanded anyway.
-    if (isWanted && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare))) {
+    const auto isOwnIndex = [&](const Expr *part) {
+      return part != expr && stage.indices.contains(part);
+    };
+    if (isWanted && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
+        !findNode<Expr>(bare, isOwnIndex)) {
       skip(bare);
       folds.push_back({Fold::Constant, bare, *tried.constant, nullptr, commit(tried, false, true)});
       return tried.constant->getBoolValue();
@@ -286,6 +290,19 @@ void Folder::walkDiscarded(const Expr *expr, std::vector<Fold> &folds, bool isRe
                    commit(tried, keepsText, isRemovable), keepsText});
 }
 
+Knowledge Folder::decide(const Expr *test, std::vector<Instance> &effects) {
+  const Attempt tried = attempt(test);
+  if (!tried.constant || !(varies(tried) || (isUnrolling && !tried.stores.empty())))
+    return {};
+  skip(test);
+  if (!tried.stores.empty())
+    effects.push_back(
+        {Instance::Kept,
+         test,
+         {{Fold::Stores, test, llvm::APSInt(), nullptr, commit(tried, false, true)}}});
+  return static_cast<const Knowledge &>(tried);
+}
+
 void Folder::declare(const VarDecl *variable, std::vector<Fold> &folds) {
   state.variables.erase(variable);
   const Expr *initial = variable->getInit();
@@ -317,7 +334,7 @@ void Folder::merge(const State &other, const Knowledge &choice) {
     if (differs)
       ours.definition = define({.inputs = {ours.definition, theirs.definition}});
     if (!isSame(ours.constant, theirs.constant) && (differs || ours.constant)) {
-ours.constant.reset();
+      ours.constant.reset();
       ours.isOpaque |= choice.isOpaque;
       ours.causes |= choice.causes;
     }

@@ -32,6 +32,9 @@ public:
   void walkDiscarded(const clang::Expr *expr, std::vector<Fold> &folds, bool isRemovable);
   void declare(const clang::VarDecl *variable, std::vector<Fold> &folds);
 
+  /// Evaluates a test that unrolling has made constant, and appends its stores to `effects`. For
+  /// any other test, changes nothing and gives no constant.
+  Knowledge decide(const clang::Expr *test, std::vector<Instance> &effects);
   /// Changes nothing. Only a pure expression is reported as constant.
   Knowledge inspect(const clang::Expr *expr);
   /// Whether a constant differs between the copies of a loop.

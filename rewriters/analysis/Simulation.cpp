@@ -171,9 +171,7 @@ void Simulator::block(Instance &instance, ArrayRef<const Stmt *> statements) {
 }
 
 void Simulator::branch(Instance &instance, const IfStmt *branch) {
-  const Knowledge test = folder.inspect(branch->getCond());
-  if (test.constant && folder.varies(test)) {
-    folder.skip(branch->getCond());
+  if (const Knowledge test = folder.decide(branch->getCond(), instance.children); test.constant) {
     instance.kind = Instance::Chosen;
     --result.size;
     const Stmt *arm = test.constant->getBoolValue() ? branch->getThen() : branch->getElse();
@@ -185,6 +183,7 @@ void Simulator::branch(Instance &instance, const IfStmt *branch) {
       steer(test.causes);
     return;
   }
+  const Knowledge test = folder.inspect(branch->getCond());
   folder.walk(branch->getCond(), instance.folds);
   State other = state;
   ++depth;
@@ -390,25 +389,20 @@ void Simulator::unroll(Instance &instance, const Loop &loop, unsigned number) {
     if (!loop.condition)
       return true;
     noteBound(loop, number);
-    if (const Knowledge known = folder.inspect(loop.condition); known.constant) {
+    Knowledge known = folder.decide(loop.condition, instance.children);
+    if (!known.constant)
+      known = folder.inspect(loop.condition);
+    if (known.constant) {
       folder.skip(loop.condition);
       result.loops[number].bound.causes |= known.causes;
       return known.constant->getBoolValue();
     }
-    Instance test{Instance::Test, loop.condition};
-    const auto truth = folder.walk(loop.condition, test.folds);
-    if (!test.folds.empty() && test.folds.back().kind == Fold::Constant &&
-        test.folds.back().expr == loop.condition->IgnoreImpCasts()) {
-      // Only its stores are left.
-      test.kind = Instance::Kept;
-      test.folds.back().kind = Fold::Stores;
-    } else {
-      instance.isLeft = true;
-      const State here = state;
-      folder.merge(target.broken);
-      target.broken = std::exchange(state, here);
-    }
-    instance.children.push_back(std::move(test));
+    instance.children.push_back({Instance::Test, loop.condition});
+    const auto truth = folder.walk(loop.condition, instance.children.back().folds);
+    instance.isLeft = true;
+    const State here = state;
+    folder.merge(target.broken);
+    target.broken = std::exchange(state, here);
     return truth != false;
   };
 

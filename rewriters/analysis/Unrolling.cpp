@@ -64,6 +64,11 @@ Outcome Unrolling::prepare() {
         !isPlain(unit, variable) || macros.hasConfigurableType(variable) ||
         macros.hasDirectives(variable->getSourceRange()))
       return;
+    // A constant is evaluated where it is used, which may be under a guard that its declaration is
+    // not.
+    Pins unused;
+    if (const Expr *only = onlyValueOf(unit, variable); only && pinnedValue(unit, only, unused))
+      return;
     const Range scope = unit.extent(unit.parent(unit.declaration(variable))->getSourceRange());
     const auto isWrittenConditionally = [&](const DeclRefExpr *use) {
       return accessOf(unit, use).writes() &&
@@ -104,13 +109,18 @@ void Unrolling::dropAccumulators() {
     llvm::for_each(sourcesOf(wanted[next]), want);
 
   const auto load = [&](const VarDecl *variable) {
-    return stage.tracked.contains(variable) ? Integer(unit.ast().MakeIntValue(1, variable->getType())) : std::nullopt;
+    return stage.tracked.contains(variable)
+               ? Integer(unit.ast().MakeIntValue(1, variable->getType()))
+               : std::nullopt;
   };
   const auto always = [](const auto &, const auto &) { return true; };
-  const auto isData = [&](const Expr *source) { return !evaluate(unit, source, {load, always, always}); };
+  const auto isData = [&](const Expr *source) {
+    return !evaluate(unit, source, {load, always, always});
+  };
   for (bool dropped = true; std::exchange(dropped, false);)
     forEachVariable(stage.function.getBody(), [&](const VarDecl *variable) {
-      if (stage.tracked.contains(variable) && !wanted.contains(variable) && llvm::any_of(sourcesOf(variable), isData))
+      if (stage.tracked.contains(variable) && !wanted.contains(variable) &&
+          llvm::any_of(sourcesOf(variable), isData))
         dropped = stage.tracked.erase(variable);
     });
 }

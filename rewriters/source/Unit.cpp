@@ -135,7 +135,21 @@ Range Unit::extent(SourceRange range) const {
           offset(last) + Lexer::MeasureTokenLength(last, sources(), ast().getLangOpts())};
 }
 
+SourceRange Unit::closed(SourceRange range) const {
+  const ArrayRef<ExpandedToken> last =
+      isInText(range.getEnd()) ? tokens(range.getEnd()) : ArrayRef<ExpandedToken>();
+  if (last.empty() || last.end()->kind != tok::r_paren || !isInText(range.getBegin()))
+    return range;
+  int open = 0;
+  for (const ExpandedToken &token : tokens(range))
+    open += (token.kind == tok::l_paren) - (token.kind == tok::r_paren);
+  for (const ExpandedToken *next = last.end(); open-- > 0 && next->kind == tok::r_paren; ++next)
+    range.setEnd(next->location);
+  return range;
+}
+
 std::optional<Range> Unit::spelled(SourceRange range) const {
+  range = closed(range);
   const CharSourceRange characters = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range),
                                                               sources(), ast().getLangOpts());
   if (characters.isInvalid() || !isInText(characters.getBegin()))
@@ -158,7 +172,7 @@ ArrayRef<ExpandedToken> Unit::tokens(SourceRange range) const {
 }
 
 SourceRange Unit::withSemicolon(const Stmt *statement) const {
-  SourceRange range = statement->getSourceRange();
+  SourceRange range = closed(statement->getSourceRange());
   const Stmt *last = statement;
   while (isa<IfStmt, ForStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(last))
     for (const Stmt *child : last->children())

@@ -138,6 +138,8 @@ private:
     std::unordered_map<const clang::VarDecl *, std::vector<const clang::DeclRefExpr *>> uses;
     llvm::DenseSet<const clang::Decl *> functions;
   };
+  /// Clang ends the range of a splat such as `(float4)(x)` before its last parenthesis.
+  clang::SourceRange closed(clang::SourceRange range) const;
   void addToIndex(const clang::Decl *function) const;
 
   std::unique_ptr<Parse> parse;

@@ -94,7 +94,8 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
   const auto op = bound && bound->counter.variable == counter.variable
                       ? monotonicTest(rewrite, *bound, limit)
                       : std::nullopt;
-  if (!op || loop.increment != counter.update ||
+  // A row of conditional barriers takes PoCL exponential time to compile. A row of exits does not.
+  if (!op || synchronizes(loop.body) || loop.increment != counter.update ||
       !isDeadAfter(unit, counter.variable, loop.statement))
     return false;
   const auto *declaration = dyn_cast_or_null<DeclStmt>(loop.init);
@@ -103,7 +104,6 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
       (declaration ? declaration->isSingleDecl() : storedBy(loop.init) != nullptr);
   if (rewrite.blockSize > 1 && trips > rewrite.blockSize && counter.step > 0 && onlySetsCounter &&
       isHot(rewrite) && rewrite.isBodySmall() && rewrite.jumps.breaks.empty() &&
-      !synchronizes(loop.body) &&
       !unit.ast().isPromotableIntegerType(counter.variable->getType())) {
     writeBlocks(rewrite, *bound, *op, limit.last);
     return true;

@@ -210,8 +210,12 @@ Outcome Inliner::lowerReturns(std::string &label, bool &breaks) {
   if (llvm::any_of(returns, isNested))
     label = edits.freshName(helper.getNameAsString() + "_done");
   for (const ReturnStmt *exit : returns) {
-    const auto semicolon = Lexer::findNextToken(
-        sources.getExpansionRange(exit->getEndLoc()).getEnd(), sources, unit.ast().getLangOpts());
+    const auto after = [&](SourceLocation at) {
+      return Lexer::findNextToken(at, sources, unit.ast().getLangOpts());
+    };
+    auto semicolon = after(sources.getExpansionRange(exit->getEndLoc()).getEnd());
+    while (semicolon && semicolon->is(tok::r_paren))
+      semicolon = after(semicolon->getLocation());
     if (exit->getReturnLoc().isMacroID() || !semicolon || semicolon->isNot(tok::semi))
       return Refusal{unit.place(exit), "a macro returns from " + quote(&helper)};
     const Range keyword = *tokenAt(exit->getReturnLoc());
@@ -241,7 +245,8 @@ Outcome Inliner::lowerReturns(std::string &label, bool &breaks) {
       code = unit.style().block({}, code);
     }
     std::erase_if(changes, [&](const auto &change) { return whole.contains(change.first); });
-    changes[whole] = indent(code, indentationAt(buffer, whole.begin));}
+    changes[whole] = indent(code, indentationAt(buffer, whole.begin));
+  }
   return std::nullopt;
 }
 

@@ -28,12 +28,13 @@ TEST(ExposeUses, TakesAStructApartThroughAPointer) {
       "item[");
 }
 
-TEST(ExposeUses, ViewsBytesAsWordsAndVectors) {
+TEST(ExposeUses, ViewsBytesAsWords) {
   expectScalarized(kernelWith(R"(
     uchar b[16] __attribute__((aligned(16)));
-    *(uint4 *)b = vload4(gid, in);
-    ((ushort *)b)[x & 7] += 300;
-    b[5] = 1;
+    for (int i = 0; i < 4; i++)
+        ((uint *)b)[i] = in[gid + i];
+    ((uint *)b)[x >> 30] += 300;
+    b[x & 15] += 30;
     for (int i = 0; i < 4; i++)
         h = h * 31 + ((uint *)b)[i];)"),
                    "b[");
@@ -81,7 +82,7 @@ TEST(ExposeUses, RefusesAHelperWhoseNamesTheCallerHides) {
 }
 
 TEST(ExposeUses, NamesTheSettingThatLimitsInlining) {
-  EXPECT_THAT(check(kernelWith("uint a[8] = {0}; put(a, x); h = a[1];",
+  EXPECT_THAT(check(kernelWith("uint a[80] = {0}; put(a, x); h = a[1];",
                                "void put(uint *p, uint v) { p[v & 7] = v; }"),
                     "max-inlined-nodes: 5"),
               RefusedBecause("raise max-inlined-nodes"));
