@@ -22,7 +22,7 @@ lanes: 32
 
 # What the source does not say.
 assumed-trips: 32
-typical-work-group-size: 256
+typical-work-group-size: 128
 
 # The placement model.
 register-file-words: 65536
@@ -52,7 +52,8 @@ block-size: 8
 tile-bytes: 4096
 broadcast-min-loads: 256
 broadcast-max-work: 100
-table-min-reads: 1.25
+table-min-reads: 1
+table-copy-work: 64
 table-fold-bytes: 128
 constant-replay-work: 8
 constant-cache-bytes: 2048

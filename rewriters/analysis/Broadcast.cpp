@@ -60,6 +60,13 @@ bool touchesOtherMemory(const Stmt *root, const Uniformity &uniformity) {
   });
 }
 
+bool usesPrivateArray(const Stmt *root) {
+  return findNode<Expr>(root, [](const Expr *part) {
+    const VarDecl *holder = part->getType()->isArrayType() ? variableHolding(part) : nullptr;
+    return holder && isPrivate(holder);
+  });
+}
+
 class Planner {
 public:
   Planner(const Unit &unit, const FunctionDecl &kernel, const Settings &settings)
@@ -152,6 +159,9 @@ Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle
     return refusal;
   if (synchronizes(hoist.anchor))
     return Refusal{unit.place(hoist.anchor), "only some work-items may reach this loop's barrier"};
+  const CountedLoop &outermost = hoist.levels.front().loop;
+  if (!isHarmless(unit, outermost.start) || !isHarmless(unit, outermost.limit))
+    return Refusal{unit.place(outermost.limit), "idle work-items cannot evaluate the loop's bounds"};
   for (const VarDecl *input : hoist.inputs)
     if (idle->stale.contains(input))
       return Refusal{unit.place(input->getLocation()),
@@ -248,11 +258,17 @@ Outcome Planner::start(const Load &load, Broadcast &broadcast) {
       continue;
     const Place place = unit.place(load.expr);
     const auto slot = layOut(hoist);
+    // So few values stay in registers or in the nearest cache.
+    if (!settings.force && slot && !slot->isTiled && slot->elements < settings.broadcastMinLoads)
+      return std::nullopt;
     Outcome refusal = memory.checkRoomFor(4 * Padding, place);
     refusal = refusal ? refusal : checkArrival(hoist, broadcast.idle);
     refusal = refusal ? refusal : checkSameInEveryBuild(unit, kernel, hoist.anchor);
     if (!refusal && slot && join(broadcast, *slot)) {
       broadcast.anchor = hoist.anchor;
+      // The array rules leave a fallback alone, so its arrays would stay in scratch.
+      if (!settings.force && !usesPrivateArray(hoist.anchor))
+        broadcast.minLoads = settings.broadcastMinLoads;
       return std::nullopt;
     }
     if (loop && !reason)

@@ -26,6 +26,8 @@ struct Broadcast {
   std::vector<Slot> slots;
   /// What `elements` is multiplied by in the tiled slots; 0 if there are none.
   std::int64_t rows = 0;
+  /// If not 0, a tiled loop that would make fewer loads than this runs as it was written.
+  std::int64_t minLoads = 0;
   std::optional<IdleItems> idle;
   /// Whether the kernel may write what is loaded, so that barriers must order global memory too.
   bool fencesGlobal = false;

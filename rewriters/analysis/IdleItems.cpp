@@ -2,6 +2,7 @@
 
 #include "analysis/CountedLoop.h"
 #include "analysis/Variables.h"
+#include "source/Macros.h"
 
 using namespace clang;
 
@@ -84,6 +85,8 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
   if (unit.parent(outermost) != body || findNode<LabelStmt>(body))
     return apart;
 
+  idle.isFollowed = unit.offset(body->getEndLoc()) !=
+                     unit.macros().firstTokenFrom(unit.extent(unit.withSemicolon(outermost)).end);
   const auto parts = [&](const Stmt *statement) {
     return findNode<ReturnStmt>(
         statement, [&](const ReturnStmt *exit) { return !uniformity.isReachedByAll(exit); });
@@ -99,7 +102,7 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
     return idle.parts.empty() ? Outcome(apart) : std::nullopt;
 
   // One flag cannot tell those that returned from those that only skip the branch.
-  idle.areDone = idle.branch == body->body_back();
+  idle.areDone = !idle.isFollowed;
   const auto *block = dyn_cast<CompoundStmt>(idle.branch->getThen());
   const bool hasExits = !idle.parts.empty() || (block && llvm::any_of(block->body(), isExit));
   if (!idle.areDone && hasExits)

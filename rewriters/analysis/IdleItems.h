@@ -33,6 +33,8 @@ struct IdleItems {
   const clang::IfStmt *branch = nullptr;
   /// Whether idle work-items have nothing to do after the loop.
   bool areDone = true;
+  /// Whether any code, in any build, follows the loop or its `if` in the kernel.
+  bool isFollowed = false;
 };
 
 /// Describes how idle work-items can be brought to `loop`, a statement of `kernel`, or refuses.

@@ -105,6 +105,10 @@ Demands Demander::of(const FunctionDecl &function) {
   return known[&function] = demands;
 }
 
+double missFactor(const VarDecl *table, const Settings &settings) {
+  return bytesOf(table) > settings.constantCacheBytes ? settings.constantMissFactor : 1;
+}
+
 /// What the replays of a table's reads cost a work-item, in instructions.
 double replayWork(const VarDecl *table, const Demand &demand, const Settings &settings) {
   const ASTContext &ast = table->getASTContext();
@@ -112,9 +116,7 @@ double replayWork(const VarDecl *table, const Demand &demand, const Settings &se
       demand.spread,
       ast.getConstantArrayElementCount(ast.getAsConstantArrayType(table->getType())));
   const double addresses = spread * (1 - std::pow(1 - 1 / spread, settings.lanes));
-  const double misses =
-      bytesOf(table) > settings.constantCacheBytes ? settings.constantMissFactor : 1;
-  return demand.reads * (addresses - 1) * settings.constantReplayWork * misses;
+  return demand.reads * (addresses - 1) * settings.constantReplayWork * missFactor(table, settings);
 }
 
 Outcome checkCopyable(const Unit &unit, const FunctionDecl &kernel, const VarDecl *table) {
@@ -168,7 +170,8 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
       size ? itemCount(*size)
            : std::min<unsigned>(settings.typicalWorkGroupSize, settings.maxWorkGroupSize);
   const auto repaysCopy = [&](const VarDecl *table, const Demand &demand) {
-    return demand.reads * items >= settings.tableMinReads * bytesOf(table) / 4;
+    // The copy reads in order, so it misses the cache far less.
+    return demand.reads * items * missFactor(table, settings) >= settings.tableMinReads * bytesOf(table) / 4;
   };
   double replays = 0;
   for (const auto &[table, demand] : demands)
@@ -188,7 +191,7 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
           llvm::formatv("about {0:F0} reads by each of {1:F0} work-items do not repay a copy",
                         std::ceil(demand.reads), items),
           size ? "" : "state --work-group-size if the groups are larger"};
-    else if (!settings.force && replays < work)
+    else if (!settings.force && replays < work + settings.tableCopyWork)
       refusal = Refusal{place, "it is read too rarely: the kernel's other work hides the cost"};
     refusal = refusal ? refusal : called;
     refusal = refusal ? refusal : checkCopyable(unit, kernel, table);

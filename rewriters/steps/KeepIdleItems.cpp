@@ -82,20 +82,34 @@ void onlyIfActive(Edits &edits, const Stmt *first, const Stmt *last, const Text 
   edits.replace(range, edits.unit.style().branch(active, edits.take(range)));
 }
 
-Text vote(const Style &style, const IdleCode &code) {
-  const Text any = code.anyActive;
-  return lines(
-      {style.under(style.header("if", binary(code.localId, BO_EQ, number(0)).text), any + " = 0;"),
-       code.barrier, style.under(style.header("if", code.active), "atomic_or(&" + any + ", 1);"),
-       code.barrier});
+/// Whether `later` is a declaration that hides no name which `earlier` statements use.
+bool canComeFirst(const Part &later, ArrayRef<const Stmt *> earlier) {
+  const auto hides = [&](const Decl *decl) {
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    return !variable || llvm::any_of(earlier, [&](const Stmt *statement) {
+      return findNode<DeclRefExpr>(statement, [&](const DeclRefExpr *name) {
+        return name->getDecl()->getDeclName() == variable->getDeclName();
+      });
+    });
+  };
+  return later.kind == Part::Declaration &&
+         llvm::none_of(cast<DeclStmt>(later.statement)->decls(), hides);
 }
 
 } // namespace
 
-void keepIdleItems(Edits &edits, const IdleItems &idle, const Stmt *loop, const IdleCode &code) {
+Text ifAnyActive(const Style &style, const Vote &vote, const Text &code) {
+  const Text any = vote.anyActive;
+  return lines(
+      {style.under(style.header("if", binary(vote.localId, BO_EQ, number(0)).text), any + " = 0;"),
+       vote.barrier, style.under(style.header("if", vote.active), "atomic_or(&" + any + ", 1);"),
+       vote.barrier, style.branch(any, code)});
+}
+
+void keepIdleItems(Edits &edits, const IdleItems &idle, const Stmt *loop, const Text &active,
+                   const Text &code) {
   const Unit &unit = edits.unit;
   const Style &style = unit.style();
-  const Text active = code.active;
   const auto isTest = [](const Part &part) {
     return part.kind == Part::Exit || part.kind == Part::Entry;
   };
@@ -116,7 +130,14 @@ void keepIdleItems(Edits &edits, const IdleItems &idle, const Stmt *loop, const 
     } else if (part->kind == Part::Entry) {
       entry = setFlag(*part);
     } else if (part->kind == Part::Declaration) {
-      const auto assignments = deferInitialisers(edits, cast<DeclStmt>(part->statement), idle);
+      std::vector<Text> assignments;
+      for (SmallVector<const Stmt *> run;; ++part) {
+        llvm::append_range(assignments,
+                           deferInitialisers(edits, cast<DeclStmt>(part->statement), idle));
+        run.push_back(part->statement);
+        if (part + 1 == idle.parts.end() || !canComeFirst(part[1], run))
+          break;
+      }
       if (!assignments.empty())
         edits.insertAfter(part->statement,
                           assignments.size() == 1
@@ -131,9 +152,9 @@ void keepIdleItems(Edits &edits, const IdleItems &idle, const Stmt *loop, const 
   }
 
   const Stmt *next = statementAfter(unit, loop);
+  const bool leaves = idle.areDone && (next || idle.isFollowed);
   const Text shared =
-      lines({vote(style, code), style.branch(code.anyActive, code.loop),
-             next && idle.areDone ? style.under(style.header("if", "!" + active), "return;") : ""});
+      lines({code, leaves ? style.under(style.header("if", "!" + active), "return;") : ""});
   if (idle.branch && idle.branch->getThen() == loop)
     return edits.replaceStatement(idle.branch, lines({entry, shared}));
   edits.replaceStatement(loop, shared);

@@ -14,17 +14,19 @@
 
 namespace unspill {
 
-struct IdleCode {
+struct Vote {
   /// The work-item's flag, and the __local int that says whether any in its group has it.
   std::string active;
   std::string anyActive;
   Expression localId;
   Text barrier;
-  /// What replaces the loop. The whole group runs it, unless all are idle.
-  Text loop;
 };
 
-void keepIdleItems(Edits &edits, const IdleItems &idle, const clang::Stmt *loop,
-                   const IdleCode &code);
+/// `code` for the whole group, unless all its work-items are idle.
+Text ifAnyActive(const Style &style, const Vote &vote, const Text &code);
+
+/// Replaces `loop` by `code`, which every work-item reaches with its flag `active`.
+void keepIdleItems(Edits &edits, const IdleItems &idle, const clang::Stmt *loop, const Text &active,
+                   const Text &code);
 
 } // namespace unspill

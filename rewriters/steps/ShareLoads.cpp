@@ -31,6 +31,10 @@ Expression over(const Expression &left, const Expression &right) {
   return is(right, "1") ? left : binary(left, BO_Div, right);
 }
 
+Expression both(const Expression &left, const Expression &right) {
+  return left.text.empty() ? right : binary(left, BO_LAnd, right);
+}
+
 SmallVector<const CountedLoop *> indexingLoops(const Slot &slot) {
   SmallVector<const CountedLoop *> loops;
   for (const Hoist::Level &level : slot.hoist.levels)
@@ -70,6 +74,7 @@ private:
   Text copyLoop(const Slot &model);
   Text copies(bool tiled);
   Text tiles(const Slot &model, const Text &inner);
+  Expression testOf(const Slot &tiled);
   Text declare(const Slot &slot);
   Text onlyIfActive(const Text &code) const;
 
@@ -158,14 +163,11 @@ Text Sharer::copyLoop(const Slot &model) {
                      edits.copy(slot.hoist.load.expr).text + ";");
 
   Expression runs, exists;
-  const auto require = [](Expression &all, const Expression &test) {
-    all = all.text.empty() ? test : binary(all, BO_LAnd, test);
-  };
   for (const Hoist::Level &level : model.hoist.levels)
     if (!level.indexes && !level.loop.trips)
-      require(runs, entryTestOf(level.loop));
+      runs = both(runs, entryTestOf(level.loop));
   if (loops.empty()) {
-    require(runs, binary(ids.id(), BO_EQ, number(0)));
+    runs = both(runs, binary(ids.id(), BO_EQ, number(0)));
     return style.branch(runs.text, lines(body));
   }
 
@@ -184,7 +186,7 @@ Text Sharer::copyLoop(const Slot &model) {
         "const " + typeNameOf(loop->counter->getType()) + " " + Text(loop->counter->getName()) +
             " = " + plus(originOf(model, *loop), times(position, number(loop->step))).text + ";");
     if (!isExact)
-      require(exists, edits.copy(loop->statement->getCond()));
+      exists = both(exists, edits.copy(loop->statement->getCond()));
     const bool isFixed =
         !(loop->statement == model.wideLoop || (model.isTiled && loop == loops.front()));
     stride = isFixed ? number(fixedStride *= *loop->maxTrips) : times(width, stride);
@@ -225,6 +227,22 @@ Text Sharer::tiles(const Slot &model, const Text &inner) {
                       start.text + " = " + end.text;
   return style.block(style.header("for", header), lines({end.text + " = " + next.text + ";",
                                                          barrier, copies(true), barrier, inner}));
+}
+
+/// When the tiles hold a row and are worth their barriers; empty if they always are.
+Expression Sharer::testOf(const Slot &tiled) {
+  Expression test;
+  Expression fewest = number(llvm::divideCeilSigned(broadcast.minLoads, tiled.elements));
+  if (tiled.wideLoop) {
+    const CountedLoop &wide = *indexingLoops(tiled).back();
+    test = both(entryTestOf(wide), binary(widthOf(tiled, wide), BO_LE, number(broadcast.rows)));
+    fewest = over(fewest, widthOf(tiled, wide));
+  }
+  const CountedLoop &loop = tiled.hoist.levels.front().loop;
+  if (broadcast.minLoads == 0 || loop.trips || is(fewest, "1"))
+    return test;
+  return both(test, binary(minus(copyOperand(loop.limit), firstValueOf(loop)), BO_GE,
+                           times(fewest, number(loop.step))));
 }
 
 Text Sharer::declare(const Slot &slot) {
@@ -276,13 +294,6 @@ Outcome Sharer::run() {
     edits.replace(loop.start, start);
     edits.replace(loop.statement->getCond(), binary({loop.counter->getName()}, BO_LT, end));
     code = lines({code, tiles(*tiled, onlyIfActive(edits.takeStatement(broadcast.anchor)))});
-    if (tiled->wideLoop) {
-      const CountedLoop &wide = *indexingLoops(*tiled).back();
-      const Expression fits = binary(entryTestOf(wide), BO_LAnd,
-                                     binary(widthOf(*tiled, wide), BO_LE, number(broadcast.rows)));
-      code = style.branch(fits.text, code,
-                          suppressed(onlyIfActive(edits.copyStatement(broadcast.anchor))));
-    }
   } else {
     code = lines({code, onlyIfActive(edits.takeStatement(broadcast.anchor))});
   }
@@ -290,10 +301,14 @@ Outcome Sharer::run() {
   if (broadcast.idle) {
     const std::string any = edits.freshName("any_active");
     declarations.push_back(localDeclaration(unit, "int", any));
-    keepIdleItems(edits, *broadcast.idle, broadcast.anchor, {active, any, ids.id(), barrier, code});
-  } else {
-    edits.replaceStatement(broadcast.anchor, code);
+    code = ifAnyActive(style, {active, any, ids.id(), barrier}, code);
   }
+  if (const Text test = tiled == broadcast.slots.end() ? Text() : testOf(*tiled).text; !test.empty())
+    code = style.branch(test, code, suppressed(onlyIfActive(edits.copyStatement(broadcast.anchor))));
+  if (broadcast.idle)
+    keepIdleItems(edits, *broadcast.idle, broadcast.anchor, active, code);
+  else
+    edits.replaceStatement(broadcast.anchor, code);
   return insertAtTop(edits, lines({lines(declarations), ids.declarations()}));
 }
 

@@ -50,7 +50,7 @@ kernel void k(global float *out, global const float4 *w, int n) {
   for (int i = 0; i < n; i++)
     sum += w[i];
   out[get_global_id(0)] = sum.x;
-})"),
+})", "force: true"),
             R"(__attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void k(global float *out, global const float4 *w, int n) {
   local float4 w_tile[256];
@@ -160,6 +160,26 @@ TEST(BroadcastUniform, KeepsItemsOutsideABranchAlive) {
     for (int i = 0; i < count; i++) h = h * 31 + w[i];
   out[id] = h;)"),
                        Forced));
+}
+
+TEST(BroadcastUniform, RunsAShortLoopAsItWasWritten) {
+  const char *settings = "{tile-bytes: 64, broadcast-min-loads: 20}";
+  const std::string source = kernelWith(R"(
+  if (id >= n) return;
+  uint h = in[id];
+  for (int i = 0; i < count; i++) h = h * 31 + w[i];
+  out[id] = h;)");
+  EXPECT_THAT(fix(source, settings), HasSubstr("if (count >= 20) {\n    if (local_id == 0)"));
+  EXPECT_TRUE(rewrites(source, settings));
+}
+
+TEST(BroadcastUniform, MindsCodeAfterTheLoopInOtherBuilds) {
+  const std::string loop = "for (int i = 0; i < count; i++) h = h * 31 + w[i];";
+  const std::string store = "\n#ifdef STORE\n out[id] = h;\n#endif";
+  EXPECT_THAT(fix(kernelWith("uint h = 1; if (id >= n) return;" + loop + store), Forced),
+              HasSubstr("if (!active)"));
+  EXPECT_THAT(fix(kernelWith("uint h = 1; if (id < n) {" + loop + "h++; }" + store), Forced),
+              testing::AllOf(HasSubstr("w_tile"), Not(HasSubstr("return"))));
 }
 
 TEST(BroadcastUniform, RefusesALoopThatLeavesEarly) {

@@ -27,18 +27,18 @@ kernel void k(global uint *out, int n) {
 const std::string Reads = "  for (int i = 0; i < n; i++) x += t[x & 15];";
 
 TEST(StageTable, CopiesAheadOfAnEarlyReturn) {
-  EXPECT_EQ(fix(R"(constant uint t[8] = {1, 2, 3};
+  EXPECT_EQ(fix(R"(constant uint t[16] = {1, 2, 3};
 __attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void k(global uint *x, int n) {
   if (get_global_id(0) >= n)
     return;
   x[get_global_id(0)] = t[x[get_global_id(0)]] + t[1];
 })"),
-            R"(constant uint t[8] __attribute__((aligned(16))) = {1, 2, 3};
+            R"(constant uint t[16] __attribute__((aligned(16))) = {1, 2, 3};
 __attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void k(global uint *x, int n) {
-  local uint t_local[8] __attribute__((aligned(16)));
-  for (int k2 = get_local_id(0); k2 < 2; k2 += get_local_size(0))
+  local uint t_local[16] __attribute__((aligned(16)));
+  for (int k2 = get_local_id(0); k2 < 4; k2 += get_local_size(0))
     ((local uint4 *)t_local)[k2] = ((constant uint4 *)t)[k2];
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_global_id(0) >= n)
