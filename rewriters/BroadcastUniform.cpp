@@ -2,9 +2,10 @@
 //
 //                                     __local float4 body_tile[256];
 //   for (int p = 0; p < n; p++)       for (each tile of 256) {
-//     sum += pull(body[p]);      =>     barrier; the group copies the tile; barrier;
+//     sum += pull(body[p]);      =>     the group copies the tile; barrier;
 //                                       for (int p = tile_start; p < tile_end; p++)
 //                                         sum += pull(body_tile[p - tile_start]);
+//                                       barrier;
 //                                     }
 #include "GroupRules.h"
 

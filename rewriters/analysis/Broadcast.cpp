@@ -85,6 +85,7 @@ private:
   bool pays(const Load &load, const Stmt *loop);
   std::optional<Slot> layOut(const Hoist &hoist) const;
   Outcome checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle) const;
+  bool overlaps(const Broadcast &broadcast, const Load &load) const;
   bool join(Broadcast &broadcast, Slot slot);
   void gather(Broadcast &broadcast);
   Outcome start(const Load &load, Broadcast &broadcast);
@@ -170,6 +171,15 @@ Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle
   return std::nullopt;
 }
 
+/// Whether the load is in, or around, one that is replaced already.
+bool Planner::overlaps(const Broadcast &broadcast, const Load &load) const {
+  return llvm::any_of(broadcast.slots, [&](const Slot &slot) {
+    return llvm::any_of(slot.uses, [&](const Expr *use) {
+      return unit.encloses(use, load.expr) || unit.encloses(load.expr, use);
+    });
+  });
+}
+
 bool Planner::join(Broadcast &broadcast, Slot slot) {
   const Hoist &hoist = slot.hoist;
   llvm::StringMap<const VarDecl *> used = names;
@@ -203,7 +213,7 @@ bool Planner::join(Broadcast &broadcast, Slot slot) {
                                            : hoist.levels.back().loop.statement->getBody();
   for (const Load &twin : loads)
     if (twin.expr != hoist.load.expr && unit.encloses(scope, twin.expr) &&
-        finder.areSame(hoist.load, twin))
+        finder.areSame(hoist.load, twin) && !overlaps(broadcast, twin))
       slot.uses.push_back(twin.expr);
   broadcast.fencesGlobal |= broadcast.idle && llvm::any_of(hoist.reads, [&](const Load &read) {
                               return findStoreTo(unit, read, kernel.getBody());
@@ -218,14 +228,9 @@ bool Planner::join(Broadcast &broadcast, Slot slot) {
 void Planner::gather(Broadcast &broadcast) {
   const bool isLoop = !broadcast.slots.front().hoist.levels.empty();
   for (const Load &load : loads) {
-    const auto overlaps = [&](const Slot &slot) {
-      return llvm::any_of(slot.uses, [&](const Expr *use) {
-        return unit.encloses(use, load.expr) || unit.encloses(load.expr, use);
-      });
-    };
     if ((isLoop ? !unit.encloses(broadcast.anchor, load.expr)
                 : unit.parent(unit.statementOf(load.expr)) != unit.parent(broadcast.anchor)) ||
-        llvm::any_of(broadcast.slots, overlaps) ||
+        overlaps(broadcast, load) ||
         (!settings.force && load.space != LangAS::opencl_global))
       continue;
     Outcome stop;

@@ -226,7 +226,7 @@ Text Sharer::tiles(const Slot &model, const Text &inner) {
                       binary(start, loop.isInclusive ? BO_LE : BO_LT, limit).text + "; " +
                       start.text + " = " + end.text;
   return style.block(style.header("for", header), lines({end.text + " = " + next.text + ";",
-                                                         barrier, copies(true), barrier, inner}));
+                                                         copies(true), barrier, inner, barrier}));
 }
 
 /// When the tiles hold a row and are worth their barriers; empty if they always are.
@@ -280,13 +280,14 @@ Outcome Sharer::run() {
   if (broadcast.idle)
     active = edits.freshName("active");
 
-  // Others may still be reading what an earlier round loaded.
+  const bool isAheadOfLoop = !broadcast.slots.front().hoist.levels.empty();
+  // Others may still be reading what an earlier round loaded. The tiles end in a barrier anyway.
   bool repeats = findNode<LabelStmt>(edits.function.getBody());
   for (const Stmt *outer = unit.parent(broadcast.anchor); outer; outer = unit.parent(outer))
     repeats |= isLoop(outer);
   Text code = copies(false);
   if (!code.empty())
-    code = lines({repeats ? barrier : Text(), code, broadcast.rows ? Text() : barrier});
+    code = lines({repeats && !isAheadOfLoop ? barrier : Text(), code, broadcast.rows ? Text() : barrier});
 
   const auto tiled = llvm::find_if(broadcast.slots, std::mem_fn(&Slot::isTiled));
   if (tiled != broadcast.slots.end()) {
@@ -295,7 +296,10 @@ Outcome Sharer::run() {
     edits.replace(loop.statement->getCond(), binary({loop.counter->getName()}, BO_LT, end));
     code = lines({code, tiles(*tiled, onlyIfActive(edits.takeStatement(broadcast.anchor)))});
   } else {
-    code = lines({code, onlyIfActive(edits.takeStatement(broadcast.anchor))});
+    // PoCL miscompiles a branch with barriers that ends in a divergent one, so close it with one.
+    const bool isNested = broadcast.idle || unit.parent(broadcast.anchor) != edits.function.getBody();
+    code = lines({code, onlyIfActive(edits.takeStatement(broadcast.anchor)),
+                  isAheadOfLoop && (repeats || isNested) ? barrier : Text()});
   }
 
   if (broadcast.idle) {

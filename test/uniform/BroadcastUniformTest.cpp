@@ -57,7 +57,6 @@ kernel void k(global float *out, global const float4 *w, int n) {
   float4 sum = get_global_id(0);
   for (int tile_start = 0, tile_end; tile_start < n; tile_start = tile_end) {
     tile_end = n - tile_start > 256 ? tile_start + 256 : n;
-    barrier(CLK_LOCAL_MEM_FENCE);
     for (int k2 = get_local_id(0); k2 < tile_end - tile_start; k2 += get_local_size(0)) {
       const int i = tile_start + k2;
       w_tile[k2] = w[i];
@@ -65,6 +64,7 @@ kernel void k(global float *out, global const float4 *w, int n) {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = tile_start; i < tile_end; i++)
       sum += w_tile[i - tile_start];
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
   out[get_global_id(0)] = sum.x;
 })");
@@ -159,6 +159,15 @@ TEST(BroadcastUniform, KeepsItemsOutsideABranchAlive) {
   if (id < n)
     for (int i = 0; i < count; i++) h = h * 31 + w[i];
   out[id] = h;)"),
+                       Forced));
+}
+
+TEST(BroadcastUniform, KeepsIdleItemsAliveForALoadAheadOfTheLoop) {
+  EXPECT_TRUE(rewrites(wholeGroupKernel(R"(
+  if (id % 3) {
+    for (int i = 0; i < n; i++) { h = h * 31 + w[w[m]]; const uint again = w[m]; h += again; }
+    h += 5;
+  })"),
                        Forced));
 }
 
