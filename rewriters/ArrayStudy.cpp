@@ -266,10 +266,19 @@ Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
 }
 
 unsigned largestGroupOf(const Site &site) {
-  const GroupSize required =
-      isKernel(site.function) ? requiredGroupSize(site.unit, site.function).fixed() : std::nullopt;
-  const GroupSize &size = required ? required : site.settings.workGroupSize;
-  return size ? itemCount(*size) : site.settings.maxWorkGroupSize;
+  const GroupSize &stated = site.settings.workGroupSize;
+  const unsigned assumed = stated ? itemCount(*stated) : unsigned{site.settings.maxWorkGroupSize};
+  // A helper runs in the groups of every kernel that reaches it, and a shared one in those of
+  // unknown kernels.
+  unsigned largest = site.unit.isShared() && !isKernel(site.function) ? assumed : 0;
+  for (const FunctionDecl *kernel : site.unit.functions())
+    if (isKernel(*kernel) && (kernel == &site.function ||
+                              (!isKernel(site.function) &&
+                               llvm::is_contained(functionsReachedBy(*kernel), &site.function)))) {
+      const GroupSize required = requiredGroupSize(site.unit, *kernel).fixed();
+      largest = std::max(largest, required ? itemCount(*required) : assumed);
+    }
+  return largest ? largest : assumed;
 }
 
 std::vector<ArrayStudy> studyArrays(const Site &site) {

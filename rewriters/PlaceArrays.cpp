@@ -79,6 +79,7 @@ Candidate Placer::decide(const ArrayStudy &study) const {
   ArrayProfile profile = study.profile;
   profile.localBytesPerItem = (double(study.columnBytes) + double(room.usedBytes) / room.items) *
                               (room.isSizeKnown ? 1 : 2);
+  profile.needsFallback = !room.fixed;
   profile.mayMissColumns = !room.isSizeKnown && room.lanesFor(study.columnBytes) > 0 &&
                            room.lanesFor(study.columnBytes) < room.items;
   const bool mayLocalize = site.isEnabled(LocalizeRule, location) && study.columnBytes > 0 &&
@@ -187,11 +188,21 @@ bool Placer::tryRegisters(const Group &group) {
     result.refusal = commit(transaction, group, ScalarizeRule, result.summary);
   if (!result.refusal)
     return true;
-  if (group.size() > 1)
+  // Arrays with constant indices count as live whether or not they are rewritten, so fewer would
+  // not help.
+  const bool isHopeless = result.excessWords > 0 && llvm::none_of(group, [](const Candidate *c) {
+                            return c->study->profile.isInScratch;
+                          });
+  if (group.size() > 1 && !isHopeless)
     return llvm::any_of(group, [&](Candidate *candidate) { return tryRegisters({candidate}); });
-  if (result.excessWords > 0 && trySplit(*group.front(), result.excessWords))
-    return true;
-  group.front()->giveUp(ScalarizeRule, *result.refusal);
+  for (Candidate *candidate : group) {
+    if (result.excessWords > 0 && trySplit(*candidate, result.excessWords))
+      return true;
+    Refusal refusal = *result.refusal;
+    if (result.excessWords > 0)
+      refusal.place = candidate->study->subject.message.place;
+    candidate->giveUp(ScalarizeRule, refusal);
+  }
   return false;
 }
 

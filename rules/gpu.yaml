@@ -38,7 +38,8 @@ scatter-cost: 6
 local-cost: 2
 select-cost: 2.5
 minimum-gain: 1.15
-minimum-uncertain-gain: 10
+fallback-penalty: 1.5
+minimum-uncertain-gain: 7
 
 # Arrays.
 small-array-bytes: 128

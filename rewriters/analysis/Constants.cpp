@@ -80,12 +80,26 @@ private:
   const Expr *entryOf(const Expr *lvalue);
   Integer size(const UnaryExprOrTypeTraitExpr *op);
   Integer convert(const Integer &value, QualType type) const;
+  /// A size_t that has gone below zero, so that its high bits depend on the device.
+  bool isWrapped(const APSInt &value) const {
+    return hasAddressWidth && value.isUnsigned() && value.getBitWidth() > 32 &&
+           value.isSignBitSet();
+  }
+  Integer combine(BinaryOperatorKind op, const APSInt &left, const APSInt &right) const {
+    const bool usesHighBits = op == BO_Div || op == BO_Rem || op == BO_Shr;
+    const bool countWraps = hasAddressWidth && BinaryOperator::isShiftOp(op) && right.uge(32);
+    return countWraps || (usesHighBits && (isWrapped(left) || isWrapped(right)))
+               ? std::nullopt
+               : arithmetic(op, left, right);
+  }
   Integer pinned(const std::string &text, const Expr *expr) const;
   bool store(const Expr *target, const Integer &value) const;
 
   const Unit &unit;
   const Macros &macros;
   const Environment &environment;
+  /// Whether something as wide as the device's addresses has taken part.
+  bool hasAddressWidth = false;
 };
 
 Integer Evaluator::convert(const Integer &value, QualType type) const {
@@ -114,6 +128,8 @@ bool Evaluator::store(const Expr *target, const Integer &value) const {
 
 Integer Evaluator::whole(const Expr *expr) {
   Integer result = value(expr);
+  if (result && isWrapped(*result) && !storedBy(expr))
+    return std::nullopt;
   if (!result || !unit.isInText(expr->getBeginLoc()))
     return result;
   // Neither a conditional nor a macro that only passes its argument on leaves a trace in the tree.
@@ -138,7 +154,12 @@ Integer Evaluator::value(const Expr *expr) {
     if (macros.configurableMacroAt(expr->getExprLoc()))
       return std::nullopt;
   }
-  return convert(compute(expr), expr->getType());
+  const Integer result = convert(compute(expr), expr->getType());
+  hasAddressWidth |= isAddressSized(expr->getType());
+  // Only a value that is the same with 32-bit addresses counts.
+  return hasAddressWidth && result && result->getBitWidth() > 32 && !result->isSignedIntN(32)
+             ? std::nullopt
+             : result;
 }
 
 Integer Evaluator::compute(const Expr *expr) {
@@ -227,7 +248,7 @@ Integer Evaluator::binary(const BinaryOperator *op) {
   }
   if (op->isLogicalOp())
     return APSInt::get(right->getBoolValue());
-  return kind == BO_Comma ? right : arithmetic(kind, *left, *right);
+  return kind == BO_Comma ? right : combine(kind, *left, *right);
 }
 
 Integer Evaluator::assign(const BinaryOperator *op) {
@@ -239,8 +260,8 @@ Integer Evaluator::assign(const BinaryOperator *op) {
     const Integer left = type->isIntegerType() ? convert(value(op->getLHS()), type) : std::nullopt;
     if (!left)
       return std::nullopt;
-    result = arithmetic(BinaryOperator::getOpForCompoundAssignment(op->getOpcode()), *left,
-                        op->isShiftAssignOp() ? *result : *convert(result, type));
+    result = combine(BinaryOperator::getOpForCompoundAssignment(op->getOpcode()), *left,
+                     op->isShiftAssignOp() ? *result : *convert(result, type));
   }
   result = convert(result, op->getType());
   return store(op->getLHS(), result) ? result : std::nullopt;
@@ -355,7 +376,8 @@ Integer Evaluator::size(const UnaryExprOrTypeTraitExpr *op) {
   if (!unit.ast().getBaseElementType(type)->hasIntegerRepresentation() &&
       !unit.ast().getBaseElementType(type)->hasFloatingRepresentation())
     return std::nullopt;
-  if (StringRef(type.getAsString()).contains("size_t") || (type->isArrayType() && sizes.empty()) ||
+  if (isAddressSized(unit.ast().getBaseElementType(type)) ||
+      (type->isArrayType() && sizes.empty()) ||
       llvm::any_of(sizes, [&](const Expr *size) { return size && !whole(size); }))
     return std::nullopt;
   return op->getIntegerConstantExpr(unit.ast());

@@ -30,6 +30,10 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
       slowdownAt(settings.computeUnitLocalBytes / std::max(1.0, profile.localBytesPerItem),
                  settings);
 
+  const auto merit = [&](const Placement::Option &option) {
+    return option.gain /
+           (option.home == Home::Local && profile.needsFallback ? settings.fallbackPenalty : 1);
+  };
   Placement placement;
   bool hasWorthyHome = false;
   for (const auto &[home, cost] :
@@ -42,7 +46,8 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
     const double needed = home == Home::Local && profile.mayMissColumns
                               ? settings.minimumUncertainGain
                               : settings.minimumGain;
-    const bool isWorthIt = profile.isInScratch ? gain >= needed : home == Home::Registers;
+    const bool isWorthIt =
+        profile.isInScratch ? merit({home, gain}) >= needed : home == Home::Registers;
     hasWorthyHome |= isWorthIt;
     const bool isForced = settings.force && (profile.isInScratch || !isOpen(Home::Registers));
     if (settings.home == Home::Auto ? isWorthIt || isForced
@@ -52,7 +57,7 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
   // Where nothing is gained, registers come first: they need no fallback.
   if (hasWorthyHome)
     llvm::stable_sort(placement.options,
-                      [](const auto &a, const auto &b) { return a.gain > b.gain; });
+                      [&](const auto &a, const auto &b) { return merit(a) > merit(b); });
   return placement;
 }
 

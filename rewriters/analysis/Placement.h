@@ -28,6 +28,8 @@ struct ArrayProfile {
   unsigned words = 0;
   /// The __local bytes for each work-item, with the array there.
   double localBytesPerItem = 0;
+  /// Whether columns would come with a second copy of the code.
+  bool needsFallback = false;
   /// Whether a typical group would be too large for the columns. It would run the fallback, with
   /// less cache than before.
   bool mayMissColumns = false;

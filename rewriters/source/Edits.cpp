@@ -140,10 +140,13 @@ void Edits::replace(const Expr *expr, const Expression &value) {
     const Stmt *user = call ? unit.user(expr) : nullptr;
     const auto outer = user ? unit.spelled(user->getSourceRange()) : std::nullopt;
     const bool isWholeArgument = user && (!outer || callAround(*outer) != call);
-    const Precedence needed = isWholeArgument ? Precedence::Primary
-                              : std::max(call ? Precedence::Assignment : Precedence::Comma, precedenceNeededAt(unit, expr));
+    const Precedence needed = isWholeArgument
+                                  ? Precedence::Primary
+                                  : std::max(call ? Precedence::Assignment : Precedence::Comma,
+                                             precedenceNeededAt(unit, expr));
     replace(*range, value.as(needed));
-    edits[*range].precedence = value.precedence < needed ? Precedence::Primary : value.precedence;}
+    edits[*range].precedence = value.precedence < needed ? Precedence::Primary : value.precedence;
+  }
 }
 
 Range Edits::withTrailingComment(Range range) const {
@@ -169,7 +172,8 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
       unit.parent(unit.isStatement(statement) ? unit.statementOf(statement) : statement);
   const bool inBlock = isa_and_nonnull<CompoundStmt>(parent);
   const bool isOneSimpleStatement = !code.str().contains('\n') && code.str().count(';') == 1 &&
-                                    isa<Expr, ContinueStmt>(statement) && !code.str().starts_with("if");
+                                    isa<Expr, ContinueStmt>(statement) &&
+                                    !code.str().starts_with("if");
   const bool isBlock = isa<CompoundStmt>(statement) && code.str().starts_with("{");
   if (!inBlock && !isOneSimpleStatement && !isBlock) {
     // The brace goes where the file puts it: after the header, at the header's indentation.
@@ -178,7 +182,8 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
         isa<SwitchCase, LabelStmt>(parent) || before.substr(before.rfind('\n') + 1).contains('#'))
       return replace(*range, unit.style().block({}, code));
     const unsigned headerEnd = before.size();
-    Text placed = indent(unit.style().bracesAfterHeader(code), indentationAt(source, unit.offset(parent->getBeginLoc())));
+    Text placed = indent(unit.style().bracesAfterHeader(code),
+                         indentationAt(source, unit.offset(parent->getBeginLoc())));
     replace({headerEnd, range->end}, {});
     edits[{headerEnd, range->end}].text = std::move(placed);
     return;
@@ -292,7 +297,8 @@ Expression Edits::take(const Expr *expr) {
   if (!range)
     return {};
   const auto whole = edits.find(*range);
-  const Precedence precedence = whole == edits.end() ? precedenceOf(expr) : whole->second.precedence;
+  const Precedence precedence =
+      whole == edits.end() ? precedenceOf(expr) : whole->second.precedence;
   return {trim(take(*range)), precedence};
 }
 
@@ -332,6 +338,16 @@ Text Edits::takeBody(const Stmt *statement) {
   if (const auto *attributed = dyn_cast<AttributedStmt>(first))
     first = attributed->getSubStmt();
   return trim(dedent(body, indentationAt(source, unit.offset(first->getBeginLoc()))));
+}
+
+Text Edits::cutStatement(const Stmt *statement) {
+  const std::optional<Range> own = locateStatement(statement);
+  if (!own)
+    return {};
+  const Range range = withTrailingComment(*own);
+  Text code = take(range).duplicate();
+  edits[range].takesLine = true;
+  return code;
 }
 
 Text Edits::copy(Range range) const {

@@ -55,6 +55,9 @@ public:
   /// The statements of a block without its braces, or else the one statement.
   Text takeBody(const clang::Stmt *statement);
 
+  /// Removes a statement of a block, and gives it with the comment that ends its line.
+  Text cutStatement(const clang::Stmt *statement);
+
   /// The text as it was parsed, as a duplicate.
   Text copy(Range range) const;
   Expression copy(const clang::Expr *expr);

@@ -120,21 +120,33 @@ Expression number(std::int64_t value) {
 
 Expression literal(const llvm::APSInt &value, QualType type) {
   const std::string name = nameOf(type);
-  const char *suffix = name == "uint" ? "u" : name == "long" ? "L" : name == "ulong" ? "UL" : "";
+  const char *suffix = name == "uint"                        ? "u"
+                       : name == "long"                      ? "L"
+                       : name == "ulong" || name == "size_t" ? "UL"
+                                                             : "";
   constexpr unsigned DecimalBits = 20;
   const bool hex = value.isUnsigned() && value.getActiveBits() > DecimalBits;
   Expression result{llvm::toString(value, hex ? 16 : 10, value.isSigned(), hex) + suffix,
                     value.isNegative() ? Precedence::Unary : Precedence::Primary};
   if (value.isSigned() && value.isMinSignedValue() && value.getBitWidth() >= 32)
     return {name == "int" ? "INT_MIN" : "LONG_MIN"};
-  // The width of size_t is the device's to choose.
-  const std::string written = type.getUnqualifiedType().getAsString();
-  if (StringRef(written).ends_with("size_t") && !hex)
-    return converted("size_t", number(value.getExtValue()));
+  if (isAddressSized(type) && value.isSignedIntN(32))
+    return converted(value.isSigned() ? "ptrdiff_t" : "size_t", number(value.getSExtValue()));
   return *suffix || name == "int" ? result : converted(name, result);
 }
 
+bool isAddressSized(QualType type) {
+  if (type->getAs<PredefinedSugarType>())
+    return true;
+  const auto *alias = type->getAs<TypedefType>();
+  return alias && (llvm::is_contained({"size_t", "ptrdiff_t", "intptr_t", "uintptr_t"},
+                                      alias->getDecl()->getName()) ||
+                   isAddressSized(alias->desugar()));
+}
+
 std::string nameOf(QualType type) {
+  if (isAddressSized(type))
+    return type->isSignedIntegerType() ? "ptrdiff_t" : "size_t";
   if (const auto *vector = type->getAs<VectorType>())
     return nameOf(vector->getElementType()) + std::to_string(vector->getNumElements());
   if (const auto *enumeration = type->getAsEnumDecl())

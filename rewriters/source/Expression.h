@@ -51,6 +51,9 @@ Expression number(std::int64_t value);
 /// A constant of exactly the type `type`, which is an integer type.
 Expression literal(const llvm::APSInt &value, clang::QualType type);
 
+/// Whether the type is size_t or one of its kin, whose width is the device's to choose.
+bool isAddressSized(clang::QualType type);
+
 /// The OpenCL C name of a scalar or vector type, or the name of another type; without qualifiers.
 std::string nameOf(clang::QualType type);
 

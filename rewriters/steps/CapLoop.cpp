@@ -15,6 +15,13 @@ using namespace clang;
 namespace unspill {
 namespace {
 
+/// `body` under a test, without braces if it is one expression that had none.
+Text guarded(const LoopRewrite &rewrite, const Expression &test, const Text &body) {
+  return isa<Expr>(rewrite.loop.body)
+             ? rewrite.style.under(rewrite.style.header("if", test.text), body)
+             : rewrite.style.branch(test.text, body);
+}
+
 /// `position` has not passed `last`.
 Expression isWithin(Edits &edits, Expression position, const Counter &counter, const Affine &last) {
   const bool rises = counter.step > 0;
@@ -75,8 +82,8 @@ void writeBlocks(const LoopRewrite &rewrite, const Bound &bound, BinaryOperatorK
   const Text full = style.block(rewrite.header(init, binary(i, BO_LE, final), increment), body);
   const Text partial = style.block(
       rewrite.header(init, binary(binary(i, BO_LT, final), BO_LAnd, within(i)), increment),
-      style.branch(holds(i).text,
-                   withoutComments(body, rewrite.unit.ast().getLangOpts()).duplicate()));
+      guarded(rewrite, holds(i),
+              withoutComments(body, rewrite.unit.ast().getLangOpts()).duplicate()));
   const Text header = rewrite.header(
       type + " " + block.text + " = " + edits.take(counter.start).argument(), within(block),
       binary(block, BO_AddAssign, number(rewrite.blockSize * counter.step)));
@@ -113,8 +120,8 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
       *op == bound->op ? rewrite.takeCondition() : binary(i, *op, rewrite.edits.take(bound->limit));
   const Text header = rewrite.header(
       rewrite.takeInit(), isWithin(rewrite.edits, i, counter, limit.last), rewrite.takeIncrement());
-  rewrite.replace(rewrite.style.block(
-      header, rewrite.style.branch(guard.text, rewrite.edits.takeBody(loop.body))));
+  rewrite.replace(
+      rewrite.style.block(header, guarded(rewrite, guard, rewrite.edits.takeBody(loop.body))));
   return true;
 }
 

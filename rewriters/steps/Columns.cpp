@@ -67,9 +67,7 @@ Column::Column(Edits &edits, const VarDecl *array, const ColumnLayout &layout,
                const std::string &lane)
     : array(array), edits(edits), unit(edits.unit), layout(layout), lane(lane),
       packing(packingOf(unit, array)), type(elementTypeOf(unit, array)),
-      sizes(sizesOf(unit, array)), name(array->getName()) {
-  if (unit.parent(unit.declaration(array)) != edits.function.getBody())
-    name = edits.freshName(name + "_columns");
+      sizes(sizesOf(unit, array)), name(edits.freshName(array->getNameAsString() + "_columns")) {
   if (packing > 1)
     packerName = edits.freshName(edits.function.getNameAsString() + "_" + array->getNameAsString() +
                                  "_slot");
@@ -124,11 +122,10 @@ Expression Column::bytes() const {
 Text Column::takeInitialization() const {
   if (!array->getInit())
     return {};
-  const QualType element = unit.ast().getBaseElementType(array->getType());
   const auto value = [&](const Text &text) {
     return text.str().starts_with("{") ? "(" + type + ")" + text : text;
   };
-  const Text zero = element->isRecordType() ? value(zeroInitializer(element)) : "0";
+  const Text zero = value(zeroElementOf(unit, array));
   const std::vector<ElementValue> values = takeElementValues(edits, array);
   const bool isComplete = std::ssize(values) == elementCountOf(unit.ast(), array->getType()) &&
                           fitsColumn(unit, array, layout).text.empty();

@@ -82,10 +82,8 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
 
   std::vector<Text> outside;
   std::vector<Text> inside;
-  for (const Stmt *statement : moved) {
-    inside.push_back(edits.copyStatement(statement));
-    edits.removeStatement(statement);
-  }
+  for (const Stmt *statement : moved)
+    inside.push_back(edits.cutStatement(statement));
   for (const Stmt *statement : all.slice(first, last - first + 1)) {
     const auto *label = findNode(statement, [&](const Stmt *node) {
       const auto *entry = dyn_cast<SwitchCase>(node);
@@ -97,10 +95,8 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
     if (label)
       return Refusal{unit.place(label),
                      "this label cannot be in both the fast code and its fallback"};
-    if (staysOutside(statement)) {
-      outside.push_back(edits.copyStatement(statement));
-      edits.removeStatement(statement);
-    }
+    if (staysOutside(statement))
+      outside.push_back(edits.cutStatement(statement));
   }
   inside.push_back(edits.take(range));
   const Text original = lines(inside);

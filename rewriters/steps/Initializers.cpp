@@ -1,6 +1,7 @@
 #include "steps/Initializers.h"
 
 #include "analysis/Elements.h"
+#include "source/Macros.h"
 
 using namespace clang;
 
@@ -53,7 +54,16 @@ Text zeroInitializer(QualType type) {
     return "{" +
            (record->field_empty() ? Text() : zeroInitializer(record->field_begin()->getType())) +
            "}";
-  return type->isVectorType() ? "(" + nameOf(type) + ")(0)" : "0";
+  return type->isVectorType()      ? "(" + nameOf(type) + ")(0)"
+         : nameOf(type) == "float" ? "0.0f"
+                                   : "0";
+}
+
+Text zeroElementOf(const Unit &unit, const VarDecl *array) {
+  const QualType element = unit.ast().getBaseElementType(array->getType());
+  return unit.macros().hasConfigurableType(array) && !element->isRecordType()
+             ? "0"
+             : zeroInitializer(element);
 }
 
 Text takeInitializer(Edits &edits, const Expr *initializer) {

@@ -20,5 +20,7 @@ Text takeInitializer(Edits &edits, const clang::Expr *initializer);
 
 /// What initialises a variable of this type to zero.
 Text zeroInitializer(clang::QualType type);
+/// The same for the elements of an array, whatever type other builds give them.
+Text zeroElementOf(const Unit &unit, const clang::VarDecl *array);
 
 } // namespace unspill

@@ -9,6 +9,7 @@
 //                                          }
 //                                        if (sliding) w[j + 1] = v;
 #include "analysis/TripLimit.h"
+#include "source/Comments.h"
 #include "source/Macros.h"
 #include "steps/LoopRewrite.h"
 
@@ -42,11 +43,8 @@ Statements tailOf(const LoopRewrite &rewrite, const Counter &counter) {
 
 Text takeAll(Edits &edits, ArrayRef<const Stmt *> statements) {
   std::vector<Text> parts;
-  for (const Stmt *statement : statements) {
-    if (const auto range = edits.locateStatement(statement))
-      parts.push_back(edits.take(*range));
-    edits.removeStatement(statement);
-  }
+  for (const Stmt *statement : statements)
+    parts.push_back(edits.cutStatement(statement));
   return lines(parts);
 }
 
@@ -160,10 +158,11 @@ bool predicate(const LoopRewrite &rewrite, const Counter &counter) {
   const Text after = takeAll(edits, tail);
   // Without a branch on the test, a compiler makes selects of the whole iteration.
   const Text iteration =
-      isFree
-          ? lines({sliding + " &= " + test.argument() + ";", style.branch(sliding, body)})
-          : style.branch(sliding, style.branch(test.text, body,
-                                               lines({after.duplicate(), sliding + " = false;"})));
+      isFree ? lines({sliding + " &= " + test.argument() + ";", style.branch(sliding, body)})
+             : style.branch(sliding,
+                            style.branch(test.text, body,
+                                         lines({withoutComments(after, unit.ast().getLangOpts()),
+                                                sliding + " = false;"})));
   rewrite.replace(lines({"bool " + sliding + " = true;", style.block(header, iteration),
                          after.empty() ? after : style.branch(sliding, after)}));
   return true;

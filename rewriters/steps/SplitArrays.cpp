@@ -125,7 +125,7 @@ void Scalars::declare(const Declaration &declaration, Prelude &prelude,
                       std::vector<Text> &stores) const {
   const Declarator &declarator = declaration.of(array);
   const QualType element = unit.ast().getBaseElementType(array->getType());
-  const Text zero = element->isRecordType() ? zeroInitializer(element) : "0";
+  const Text zero = zeroElementOf(unit, array);
   const Text stars = element->isPointerType()
                          ? edits.copy({declarator.range.begin, declarator.name.begin})
                          : Text();
@@ -173,7 +173,8 @@ Outcome separateArrays(Edits &edits, const ArrayGoal &goal) {
   llvm::SmallPtrSet<const DeclStmt *, 4> seen;
   for (const VarDecl *array : goal.variablesIn(edits))
     if (const DeclStmt *statement = edits.unit.declaration(array);
-        array->getType()->isArrayType() && !statement->isSingleDecl() && edits.unit.isStatement(statement) &&
+        array->getType()->isArrayType() && !statement->isSingleDecl() &&
+        edits.unit.isStatement(statement) &&
         llvm::all_of(statement->decls(), llvm::IsaPred<VarDecl>) && seen.insert(statement).second)
       if (auto refusal = separateDeclarators(edits, statement))
         return refusal;

@@ -151,9 +151,11 @@ Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const CallExpr *ca
         unit.place(call),
         "this vector access has a side effect in its pointer, or a type that build options set"};
   Sequence sequence(edits, prelude, call);
-  const Expression value =
-      stores ? sequence.define(nameOf(vector->getType()), "value", edits.take(vector))
-             : Expression{};
+  Expression value = stores ? edits.take(vector) : Expression{};
+  const VarDecl *named = variableNamedBy(vector);
+  if (stores && !(named && named->getType()->isVectorType() && isPlain(unit, named) &&
+                  isPure(call->getArg(1))))
+    value = sequence.define(nameOf(vector->getType()), "value", value);
   Expression offset = takeInt(edits, call->getArg(stores));
   if (!isPure(call->getArg(stores)) || (stores && readsMemory(unit, call->getArg(stores))))
     offset = sequence.define("int", "at", offset);

@@ -14,9 +14,9 @@ std::string histogram(const std::string &type, int bins) {
 
 TEST(LocalizeArray, NeedsNoFallbackUnderARequiredSize) {
   const std::string source = kernelWith(histogram("uint", 32), "", {40});
-  EXPECT_THAT(
-      fix(source, "work-group-size: [8]"),
-      AllOf(Has("reqd_work_group_size(8, 1, 1)"), Has("local uint bins[32][8];"), Lacks("else")));
+  EXPECT_THAT(fix(source, "work-group-size: [8]"),
+              AllOf(Has("reqd_work_group_size(8, 1, 1)"), Has("local uint bins_columns[32][8];"),
+                    Lacks("else")));
   EXPECT_TRUE(rewrites(source, "work-group-size: [8]"));
 }
 
@@ -66,7 +66,7 @@ TEST(LocalizeArray, PlacesTheBusiestArrayWhenNotAllFit) {
   const std::string fixed = fix(kernelWith("    uint rare[64] = {0};\n    rare[x & 63] = 1;\n" +
                                            histogram("uint", 64) + "\n    h += rare[h & 63];"),
                                 "work-group-size: [128]");
-  EXPECT_THAT(fixed, AllOf(Has("local uint bins[64][128];"), Lacks("local uint rare")));
+  EXPECT_THAT(fixed, AllOf(Has("local uint bins_columns[64][128];"), Lacks("local uint rare")));
 }
 
 TEST(LocalizeArray, SplitsAnArrayThatOverflowsTheRegisters) {

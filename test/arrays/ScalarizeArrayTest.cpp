@@ -182,5 +182,20 @@ TEST(ScalarizeArray, HonoursSuppressionComments) {
   EXPECT_THAT(check(source, Scalars), FindsNothing());
 }
 
+TEST(ScalarizeArray, FoldsNothingThatDependsOnTheWidthOfAddresses) {
+  const std::string fixed = fix(
+      kernelWith(
+          "uint a[2];\nfor (size_t i = 2; i-- > 0;)\n a[i] = x + (~i >> 20);\nh = a[0] + a[1];"),
+      Scalars);
+  EXPECT_THAT(fixed, AllOf(Has("a_1 = x + (~(size_t)1 >> 20);"), Lacks("for")));
+}
+
+TEST(ScalarizeArray, CopiesASplatWithItsLastParenthesis) {
+  EXPECT_TRUE(rewrites(kernelWith("uint4 a[2] = {(uint4)(x)};\nfor (int i = 0; i < 2; i++)\n a[i] "
+                                  "+= (uint4)(i);\nh = first(a).x + a[1].y;",
+                                  "uint4 first(uint4 *p) { return p[0] + (uint4)(3); }"),
+                       Scalars));
+}
+
 } // namespace
 } // namespace unspill::test
