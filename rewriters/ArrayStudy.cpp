@@ -94,7 +94,7 @@ bool movesInSteps(const Unit &unit, const Uniformity &uniformity, const Expr *in
 }
 
 void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayGoal &goal,
-                      ArrayStudy &study) {
+                      const ArraySurvey &survey, ArrayStudy &study) {
   const Unit &unit = exposed.unit();
   const FunctionDecl &function = exposed.function();
   ArrayProfile &profile = study.profile;
@@ -111,7 +111,11 @@ void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayG
     study.columnBytes += fitsColumns ? columnBytesOf(unit, variable) : 0;
     for (const Touch &touch : touchesOf(unit, variable)) {
       const auto isRunTime = [&](const Expr *index) {
-        return unrolling.refusal() ? !fixedValue(unit, index) : !unrolling.isResolved(index);
+        if (!unrolling.refusal())
+          return !unrolling.isResolved(index);
+        // A compiler gives up on loops that are too long as well, but not on a conditional.
+        return (survey.runTimeIndex || unrolling.simulation().isTooLarge) &&
+               !fixedValue(unit, index);
       };
       const auto isStepped = [&](const Expr *index) {
         return !isRunTime(index) || movesInSteps(unit, uniformity, index);
@@ -209,7 +213,7 @@ std::optional<ArrayStudy> study(const Site &site, const VarDecl *variable) {
   if (!study.obstacle)
     study.obstacle = exposeUses(transaction, goal);
   if (!study.obstacle) {
-    profileAsWritten(site, transaction, goal, study);
+    profileAsWritten(site, transaction, goal, survey, study);
     if (!study.notInRegisters)
       study.notInRegisters = profileInRegisters(site, transaction, goal, study);
     if (!study.profile.isInScratch && (isSmall || !isOwn(site, variable)))

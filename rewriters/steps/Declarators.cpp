@@ -102,6 +102,13 @@ std::string spellingOf(const Unit &unit, SourceRange range) {
       .str();
 }
 
+bool hasDimensionsInTypedef(const VarDecl *array) {
+  TypeLoc type = array->getTypeSourceInfo()->getTypeLoc();
+  while (type.getType()->isArrayType() && type.getNextTypeLoc())
+    type = type.getNextTypeLoc();
+  return type.getType()->isArrayType();
+}
+
 std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
   std::vector<Expression> sizes;
   for (const auto &[written, size] :

@@ -36,6 +36,9 @@ void removeDeclarators(Edits &edits, const clang::DeclStmt *statement,
 /// the author spells it. Empty if it cannot be spelled.
 Text elementTypeOf(const Unit &unit, const clang::DeclaratorDecl *variable);
 
+/// Whether the specifiers, not only the declarator, make the variable an array.
+bool hasDimensionsInTypedef(const clang::VarDecl *array);
+
 /// An array's dimensions as the author spells them, outermost first.
 std::vector<Expression> sizesOf(const Unit &unit, const clang::DeclaratorDecl *array);
 

@@ -3,6 +3,7 @@
 #include "source/Macros.h"
 #include "steps/Declarators.h"
 #include "steps/InlineCalls.h"
+#include "steps/MergeArrays.h"
 #include "steps/ResolvePointers.h"
 #include "steps/SplitStructs.h"
 
@@ -63,14 +64,14 @@ Outcome exposeOnce(Edits &edits, ArrayGoal &goal) {
   for (const VarDecl *variable : variables) {
     Outcome refusal;
     const DeclStmt *declaration = unit.declaration(variable);
-    const bool isWrittenAsArray =
-        !variable->getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>().isNull();
+    const bool isArray = variable->getType()->isArrayType();
     if (variable->getType()->isRecordType())
       refusal = splitStruct(edits, goal, variable);
-    else if (variable->getType()->isArrayType() && !isWrittenAsArray &&
-             !declaration->isSingleDecl())
+    else if (isArray && hasDimensionsInTypedef(variable) && !declaration->isSingleDecl())
       refusal = separateDeclarators(edits, declaration);
-    else if (variable->getType()->isArrayType())
+    else if (isArray)
+      refusal = mergeArrays(edits, goal, variable);
+    if (isArray && !refusal && !hasEdits(edits))
       refusal = resolvePointers(edits, goal, variable);
     if (refusal || hasEdits(edits))
       return refusal;

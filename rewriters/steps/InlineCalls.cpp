@@ -35,19 +35,39 @@ const CallExpr *firstCall(const Unit &unit, const Stmt *node, Wanted wanted) {
   return call && wanted(call) ? call : nullptr;
 }
 
-/// Refuses if evaluating `part` ahead of the rest of `statement` could be noticed.
-Outcome checkCanGoFirst(const Unit &unit, const Expr *part, const Stmt *statement) {
+/// An operand that the statement evaluates before `part`, if evaluating `part` first could be
+/// noticed.
+const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statement) {
   const bool changes = !isPure(part);
-  for (const Stmt *node = part; node != statement; node = unit.parent(node))
-    for (const Stmt *earlier : inEvaluationOrder(unit.parent(node))) {
-      if (earlier == node)
-        break;
-      const auto *expr = dyn_cast<Expr>(earlier);
-      if (!expr || !isPure(expr) || (changes && !isInvariant(unit, expr, part)))
-        return Refusal{unit.place(earlier),
-                       "this must be evaluated before the call that follows it",
-                       "make the call in a statement of its own"};
-    }
+  const Stmt *earliest = nullptr;
+  for (const Stmt *node = part; node != statement; node = unit.parent(node)) {
+    const auto siblings = inEvaluationOrder(unit.parent(node));
+    const auto *found =
+        std::find_if(siblings.begin(), llvm::find(siblings, node), [&](const Stmt *earlier) {
+          const auto *expr = dyn_cast<Expr>(earlier);
+          return !expr || !isPure(expr) || (changes && !isInvariant(unit, expr, part));
+        });
+    if (*found != node)
+      earliest = *found;
+  }
+  return earliest;
+}
+
+/// Evaluates the operand into a variable ahead of its statement.
+Outcome evaluateFirst(Edits &edits, const Stmt *operand, const Stmt *statement) {
+  const auto *value = dyn_cast<Expr>(operand);
+  if (!value || value->isGLValue() ||
+      !(value->getType()->isArithmeticType() || value->getType()->isVectorType()) ||
+      isContractible(value) || hasConfigurableType(edits.unit, value))
+    return Refusal{edits.unit.place(operand),
+                   "this must be evaluated before the call that follows it",
+                   "make the call in a statement of its own"};
+  value = value->IgnoreImpCasts();
+  const std::string name = edits.freshName("operand");
+  const Text code =
+      "const " + nameOf(value->getType()) + " " + name + " = " + edits.take(value).argument() + ";";
+  edits.replace(value, {name});
+  edits.insertBefore(statement, code);
   return std::nullopt;
 }
 
@@ -98,7 +118,9 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
   } else {
     const auto truth = [&](const Expr *value) {
       const Expression taken = edits.take(value);
- return (value->isKnownToHaveBooleanValue() ? taken : binary(taken, BO_NE, number(0))).argument() + ";";
+      return (value->isKnownToHaveBooleanValue() ? taken : binary(taken, BO_NE, number(0)))
+                 .argument() +
+             ";";
     };
     code = lines({"int " + name + " = " + truth(test),
                   style.branch(logical->getOpcode() == BO_LAnd ? name : "!" + name,
@@ -148,8 +170,8 @@ Outcome inlineFrom(Edits &edits, const CallExpr *call) {
   const Expr *part = call;
   while (!isUnconditionalIn(unit, part, statement))
     part = cast<Expr>(unit.parent(part));
-  if (auto refusal = checkCanGoFirst(unit, part, statement))
-    return refusal;
+  if (const Stmt *overtaken = findOvertaken(unit, part, statement))
+    return evaluateFirst(edits, overtaken, statement);
   if (part != call)
     return lowerBranch(edits, part, statement);
 

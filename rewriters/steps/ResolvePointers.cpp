@@ -28,6 +28,42 @@ bool isDirect(const Unit &unit, const DeclRefExpr *use) {
   return access.kind != Access::Address || builtinStoringThrough(unit, access.operation);
 }
 
+/// Replaces a pointer to a member of one element, which is only ever dereferenced, by that member.
+/// Returns whether `access` is the initialiser of such a pointer.
+bool dropMemberPointer(Edits &edits, const ElementAccess &access) {
+  const Unit &unit = edits.unit;
+  const auto *declaration = dyn_cast_or_null<DeclStmt>(unit.user(access.access.operation));
+  const auto *pointer = declaration && declaration->isSingleDecl()
+                            ? cast<VarDecl>(declaration->getSingleDecl())
+                            : nullptr;
+  const auto targetOf = [&](const DeclRefExpr *use) {
+    const auto *op = dyn_cast<UnaryOperator>(unit.user(use));
+    const bool isClear =
+        localNamed(unit, edits.function, access.array->getName(), use) == access.array;
+    return op && op->getOpcode() == UO_Deref && isClear ? op : nullptr;
+  };
+  if (!pointer || !isa<UnaryOperator>(access.access.operation) || !onlyValueOf(unit, pointer) ||
+      !unit.isStatement(declaration) || !llvm::all_of(unit.uses(pointer), targetOf) ||
+      !unit.ast().hasSameUnqualifiedType(pointer->getType()->getPointeeType(),
+                                         access.access.target->getType()))
+    return false;
+  std::vector<Text> offsets;
+  forEach<ArraySubscriptExpr>(access.access.target, [&](const ArraySubscriptExpr *subscript) {
+    if (!unit.encloses(subscript->getBase(), access.element) &&
+        !llvm::is_contained(access.indices, subscript->getIdx()))
+      return;
+    const std::string name = edits.freshName(pointer->getNameAsString() + "_at");
+    offsets.insert(offsets.begin(),
+                   "const int " + name + " = " + edits.take(subscript->getIdx()).argument() + ";");
+    edits.replace(subscript->getIdx(), {name});
+  });
+  const Expression member = edits.take(access.access.target);
+  for (const DeclRefExpr *use : unit.uses(pointer))
+    edits.replace(targetOf(use), {member.text.duplicate(), member.precedence});
+  edits.replaceStatement(declaration, lines(offsets));
+  return true;
+}
+
 class Resolver {
 public:
   Resolver(Edits &edits, ArrayGoal &goal, const VarDecl *array)
@@ -351,7 +387,8 @@ Outcome Resolver::visit(const Stmt *node, Prelude &prelude) {
     outcome = rewriteView(edits, prelude,
                           {lvalue, accessOf(unit, lvalue), element,
                            [&](const Expression &at) { return elementAt(at); },
-                           [&] { return offsetOfLValue(lvalue); }, unitBytes, [&](StringRef name) { goal.addTemporary(name); }});
+                           [&] { return offsetOfLValue(lvalue); }, unitBytes,
+                           [&](StringRef name) { goal.addTemporary(name); }});
   return outcome ? outcome : refusal;
 }
 
@@ -396,8 +433,10 @@ Outcome resolvePointers(Edits &edits, ArrayGoal &goal, const VarDecl *array) {
   for (const DeclRefExpr *use : uses)
     if (const auto access = elementAccessOf(unit, use);
         access && !isDirect(unit, use) && access->access.target != access->element)
-      return Refusal{unit.place(use), "the address of a part of an element is taken",
-                     "copy the element to a variable, and take the address there"};
+      return dropMemberPointer(edits, *access)
+                 ? Outcome()
+                 : Refusal{unit.place(use), "the address of a part of an element is taken",
+                           "copy the element to a variable, and take the address there"};
   if (auto refusal = Resolver(edits, goal, array).run())
     return refusal;
   if (edits.empty() && edits.callsInTheWay().empty())

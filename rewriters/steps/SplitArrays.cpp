@@ -53,6 +53,8 @@ private:
   Overflow overflow;
   SmallVector<std::int64_t, 2> dimensions;
   std::string prefix;
+  /// Such scalars start at zero: PoCL miscompiles selects between a value and an undefined one.
+  bool isWrittenAtRunTime = false;
 };
 
 Scalars::Scalars(Edits &edits, const VarDecl *array, Overflow overflow,
@@ -115,6 +117,7 @@ void Scalars::markUsed(const ElementAccess &access) {
     used[std::clamp<std::int64_t>(*position, 0, count - 1)] = true;
     return;
   }
+  isWrittenAtRunTime |= access.access.kind != Access::Read;
   const auto ranges = selectionOf(unit, access).ranges;
   std::fill(used.begin() + flatten(llvm::map_to_vector(ranges, std::mem_fn(&Interval::low))),
             used.begin() + flatten(llvm::map_to_vector(ranges, std::mem_fn(&Interval::high))) + 1,
@@ -135,7 +138,9 @@ void Scalars::declare(const Declaration &declaration, Prelude &prelude,
   std::vector<Text> items;
   for (std::int64_t at = 0; at < count; ++at) {
     const bool isGiven = value != values.end() && value->position == at;
-    const Text initial = isGiven ? value->text : array->getInit() ? zero : Text();
+    const Text initial = isGiven                                  ? value->text
+                         : array->getInit() || isWrittenAtRunTime ? zero
+                                                                  : Text();
     const bool isNeeded = used[at] || (isGiven && !value->isPure);
     value += isGiven;
     if (!isNeeded && !(items.empty() && at + 1 == count))
@@ -150,7 +155,7 @@ void Scalars::declare(const Declaration &declaration, Prelude &prelude,
       std::string(std::min(declarator.range.begin - declaration.specifiers.begin, 32U), ' ');
   const Text list = unit.style().wrap(margin, items, ", ");
   edits.replace(declarator.range, list.slice({margin.size(), list.size()}));
-  if (!array->getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>())
+  if (hasDimensionsInTypedef(array))
     edits.replace(declaration.specifiers,
                   (element.isConstQualified() ? "const " : "") + elementTypeOf(unit, array));
 }

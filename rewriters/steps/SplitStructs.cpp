@@ -181,6 +181,11 @@ Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
     edits.replace(access, member(cast<FieldDecl>(access->getMemberDecl())));
     return std::nullopt;
   }
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(user);
+      size && !elementTypeOf(unit, variable).empty()) {
+    edits.replace(size, {"sizeof(" + elementTypeOf(unit, variable) + ")"});
+    return std::nullopt;
+  }
   const auto *assignment = dyn_cast<BinaryOperator>(user);
   if (assignment && assignment == prelude.statement && assignment->getOpcode() == BO_Assign) {
     const bool isInward = assignment->getLHS()->IgnoreParens() == use;

@@ -59,16 +59,47 @@ TEST(ExposeUses, RefusesAnAddressThatIsStored) {
       RefusedBecause("its address is stored in 'box.p'"));
 }
 
-TEST(ExposeUses, RefusesAPointerToEitherOfTwoArrays) {
-  EXPECT_THAT(check(kernelWith("uint a[2] = {1, 2}, b[2] = {3, x}; uint *p = x & 1 ? a : b; "
-                               "p[0]++; h = a[0] + b[0];"),
-                    Scalars),
-              RefusedBecause("cannot be followed to one array"));
+TEST(ExposeUses, JoinsArraysThatShareAPointer) {
+  const std::string source = kernelWith(R"(
+    uint even[4] = {x, 3}, odd[4];
+    uint *from = even, *to = odd;
+    for (int r = 0; r < n; r++) {
+        for (int i = 0; i < 4; i++)
+            to[i] = from[(i + 1) & 3] * 3 + from[i];
+        uint *held = from;
+        from = to;
+        to = held;
+    }
+    h = from[1] + odd[2];)");
+  expectScalarized(source, "odd[");
+  EXPECT_TRUE(rewrites(source, Columns));
 }
 
-TEST(ExposeUses, RefusesToMoveACallAheadOfWhatItChanges) {
-  EXPECT_THAT(check(kernelWith("uint a[2] = {x, 2}; h = a[0] + bump(a);",
-                               "uint bump(uint *p) { return ++p[0]; }"),
+TEST(ExposeUses, RefusesAPointerThatMayLeadElsewhere) {
+  EXPECT_THAT(
+      check(kernelWith("uint a[2] = {1, 2}; uint *p = x & 1 ? a : &x; p[0]++; h = a[0] + x;"),
+            Scalars),
+      RefusedBecause("cannot be followed to one array"));
+}
+
+TEST(ExposeUses, FollowsAPointerToAMemberOfAnElement) {
+  expectScalarized(
+      kernelWith(
+          "    entry e[4] = {{x, 1}, {2, 3}};\n    bump(&e[x++ & 3].value);\n    h = x + "
+          "e[0].value + 5 * e[1].value;",
+          "typedef struct { uint key, value; } entry;\nvoid bump(uint *p) { *p += *p + 3; }"),
+      "e[");
+}
+
+TEST(ExposeUses, EvaluatesOperandsBeforeACallThatChangesThem) {
+  expectScalarized(kernelWith("    uint a[2] = {x, 2};\n    h = a[0] * 3 + bump(a) + a[0];",
+                              "uint bump(uint *p) { return ++p[0]; }"),
+                   "a[");
+}
+
+TEST(ExposeUses, RefusesToPartAProductFromItsSum) {
+  EXPECT_THAT(check(kernelWith("float a[2] = {x, 2}; h = a[0] * a[1] + bump(a);",
+                               "float bump(float *p) { return ++p[0]; }"),
                     Scalars),
               RefusedBecause("must be evaluated before the call"));
 }

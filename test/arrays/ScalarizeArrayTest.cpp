@@ -157,7 +157,7 @@ TEST(ScalarizeArray, WritesTheCompactFormWhenScalarsWouldBeTooLong) {
   EXPECT_THAT(fix(source, "longest-scalars-form: 50"),
               AllOf(Has("uint a[36];"), Has("#pragma unroll\n")));
   EXPECT_TRUE(rewrites(source, "longest-scalars-form: 50"));
-  EXPECT_THAT(check(source, "max-unrolled-statements: 50"),
+  EXPECT_THAT(check(source, "{max-unrolled-statements: 50, only: [scalarize-array]}"),
               RefusedBecause("max-unrolled-statements"));
 }
 
@@ -195,6 +195,18 @@ TEST(ScalarizeArray, CopiesASplatWithItsLastParenthesis) {
                                   "+= (uint4)(i);\nh = first(a).x + a[1].y;",
                                   "uint4 first(uint4 *p) { return p[0] + (uint4)(3); }"),
                        Scalars));
+}
+
+TEST(ScalarizeArray, TakesDimensionsOutOfATypedef) {
+  EXPECT_TRUE(rewrites(kernelWith("row m[2] = {{1, 2, 3}, {x}}, r = {5};\nh = m[x & 1][0] * r[0];",
+                                  "typedef uint row[3];"),
+                       Scalars));
+}
+
+TEST(ScalarizeArray, SelectsNeverSeeAnUndefinedValue) {
+  EXPECT_TRUE(rewrites(
+      kernelWith("uint a[8];\nfor (float f = 0; f < 8; f += 1)\n a[(int)f] = x;\nh = a[3];"),
+      Scalars));
 }
 
 } // namespace
