@@ -51,6 +51,8 @@ def choose_settings(scope: Scope, group: tuple[int, ...]) -> dict[str, object]:
             (0.2, "full-work-groups", [True]),
             (0.3, "block-size", [1, 2, 3]),
             (0.7, "tile-bytes", [16, 32, 64]),
+            (0.8, "broadcast-min-loads", [0, 0, 6]),
+            (0.2, "guard-group-index", [True]),
             (0.1, "local-bytes", [512, 2048]),
             (0.15, "only", [["scalarize-array"], ["localize-array"], ["stage-table"],
                             ["broadcast-uniform", "group-index"]])):
@@ -65,6 +67,8 @@ def launch(scope: Scope, group: tuple[int, ...], settings: dict[str, object]) ->
     sizes = [a * b for a, b in zip(group, groups)]
     offset = [0 if "zero-global-offset" in settings else scope.pick(0, 0, 1, 6) for _ in group]
     items, count = math.prod(sizes), scope.pick(0, 1, 5, 8, 9, 17, 19)
+    if "broadcast-min-loads" not in settings and items <= 8 and scope.chance(0.5):
+        count = 261  # past the default threshold for tiling
     fields = " ".join(f"{key}={','.join(map(str, values))}"
                       for key, values in (("global", sizes), ("local", group), ("offset", offset)))
     return (f"// launch: run {fields} : uint[{items * 2}]=0 uint[{INPUT_WORDS}] uint[{INPUT_WORDS}] "
