@@ -68,8 +68,7 @@ Refusal ColumnRoom::lacksRoom(const Place &place, std::int64_t bytes) const {
 ColumnRoom columnRoomOf(const Site &site) {
   const Settings &settings = site.settings;
   ColumnRoom room{.freeBytes = settings.localBytes,
-                  .items =
-                      std::min(settings.maxWorkGroupSize, unsigned{settings.typicalWorkGroupSize})};
+                  .items = std::min(settings.maxWorkGroupSize, unsigned{settings.columnWorkItems})};
   room.refusal = checkOnlyLaunched(site.unit, site.function);
   GroupSize required;
   if (isKernel(site.function)) {

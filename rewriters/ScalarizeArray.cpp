@@ -150,8 +150,8 @@ Outcome toScalars(const Site &site, Transaction &transaction, ArrayGoal &goal,
   if (auto refusal = normalize(site, transaction, goal))
     return refusal;
   if (auto refusal = transaction.step([&](Edits &edits) { return separateArrays(edits, goal); }))
- return refusal;
- if (auto refusal = transaction.step([&](Edits &edits) { return unrollLoops(edits, goal); }))
+    return refusal;
+  if (auto refusal = transaction.step([&](Edits &edits) { return unrollLoops(edits, goal); }))
     return refusal;
   if (auto refusal = transaction.step([&](Edits &edits) { return pickLanes(edits, goal); }))
     return refusal;

@@ -23,6 +23,7 @@ lanes: 32
 # What the source does not say.
 assumed-trips: 32
 typical-work-group-size: 128
+column-work-items: 256
 
 # The placement model.
 register-file-words: 65536
@@ -35,7 +36,7 @@ compute-unit-local-bytes: 131072
 saturating-work-items: 512
 scratch-cost: 16
 scatter-cost: 6
-local-cost: 2
+local-cost: 4
 select-cost: 2.5
 minimum-gain: 1.15
 fallback-penalty: 1.5

@@ -202,7 +202,7 @@ Integer Evaluator::compute(const Expr *expr) {
 }
 
 Integer Evaluator::unary(const UnaryOperator *op) {
-  const Integer operand = value(op->getSubExpr());
+  Integer operand = value(op->getSubExpr());
   if (!operand)
     return std::nullopt;
   if (op->isIncrementDecrementOp()) {

@@ -236,13 +236,14 @@ bool isDeadAfter(const Unit &unit, const VarDecl *variable, const Stmt *statemen
       }
       const auto *block = dyn_cast<CompoundStmt>(outer);
       bool isEntered = isa<LabelStmt, SwitchCase>(inner);
-      for (auto before = block ? llvm::find(block->body(), inner) : nullptr;
-           block && before-- != block->body_begin();) {
-        if (unit.encloses(*before, statement))
+      const auto earlier = block ? ArrayRef(block->body_begin(), llvm::find(block->body(), inner))
+                                 : ArrayRef<Stmt *>();
+      for (const Stmt *before : llvm::reverse(earlier)) {
+        if (unit.encloses(before, statement))
           return false;
-        if (!isEntered && sets(*before))
+        if (!isEntered && sets(before))
           return true;
-        isEntered |= isa<LabelStmt, SwitchCase>(*before);
+        isEntered |= isa<LabelStmt, SwitchCase>(before);
       }
     }
     return true;

@@ -278,8 +278,10 @@ Text Edits::apply(Range range) {
       const StringRef rest = unit.text().str().slice(done, range.end);
       done += rest.size() - rest.ltrim(" \t").size();
       const StringRef before = result.str().rtrim(" \t");
+      const bool partsBlankLines =
+          before.ends_with("\n\n") && rest.ltrim(" \t").starts_with("\n\n");
       if (rest.ltrim(" \t").starts_with("\n"))
-        result.truncate(before.size() - before.ends_with("\n"));
+        result.truncate(before.size() - before.ends_with("\n") - partsBlankLines);
     }
     edit = edits.erase(edit);
   }

@@ -37,7 +37,8 @@ std::vector<const VarDecl *> ArrayGoal::variablesIn(const Unit &unit,
   forEachVariable(function.getBody(), [&](const VarDecl *variable) {
     const QualType type = variable->getType();
     if ((holdsArray(type) || type->isVectorType()) && isPrivate(variable) &&
-        (members.contains({originOf(unit, variable), variable->getNameAsString()}) || temporaries.contains(variable->getNameAsString())) &&
+        (members.contains({originOf(unit, variable), variable->getNameAsString()}) ||
+         temporaries.contains(variable->getNameAsString())) &&
         !isSuppressed(unit.text().str(), unit.offset(variable->getLocation()), rule))
       found.push_back(variable);
   });

@@ -15,7 +15,9 @@ public:
   /// For a variable that a step is about to declare, with a name that stands for `origin`.
   void add(Origin origin, llvm::StringRef name) { members.emplace(origin, name); }
   /// For a variable with a fresh name and no origin.
-  void addTemporary(llvm::StringRef name) { temporaries.insert(name.str()); }/// With the copies that unrolling and inlining have made, and without those in fallback code.
+  void addTemporary(llvm::StringRef name) {
+    temporaries.insert(name.str());
+  } /// With the copies that unrolling and inlining have made, and without those in fallback code.
   std::vector<const clang::VarDecl *> variablesIn(const Unit &unit,
                                                   const clang::FunctionDecl &function) const;
   std::vector<const clang::VarDecl *> variablesIn(const Edits &edits) const {

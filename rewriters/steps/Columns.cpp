@@ -131,7 +131,7 @@ Text Column::takeInitialization() const {
                           fitsColumn(unit, array, layout).text.empty();
   std::vector<Text> statements;
   if (!isComplete) {
-    std::vector<Expression> counters;
+    SmallVector<Expression, 2> counters;
     for (size_t i = 0; i < sizes.size(); ++i)
       counters.push_back({edits.freshName("element")});
     statements.push_back(

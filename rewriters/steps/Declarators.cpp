@@ -34,9 +34,9 @@ std::optional<Declaration> takeApart(Edits &edits, const DeclStmt *statement) {
     if (declaration.declarators.empty()) {
       first = name;
       for (const ExpandedToken *t = name;
-           t-- != tokens.begin() && !llvm::is_contained({tok::r_brace, tok::r_paren}, t->kind);)
-        if (t->kind == tok::star || t->kind == tok::l_paren)
-          first = t;
+           t != tokens.begin() && t[-1].kind != tok::r_brace && t[-1].kind != tok::r_paren; --t)
+        if (t[-1].kind == tok::star || t[-1].kind == tok::l_paren)
+          first = t - 1;
     }
     int depth = 0;
     for (next = first; depth > 0 || (next->kind != tok::comma && next->kind != tok::semi); ++next)

@@ -244,7 +244,7 @@ Expression Resolver::offsetOfLValue(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParens();
   if (isa<DeclRefExpr>(lvalue))
     return number(0);
-  const Expression base = offsetOf(pointerUnder(lvalue));
+  Expression base = offsetOf(pointerUnder(lvalue));
   const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue);
   if (!subscript)
     return base;

@@ -24,7 +24,7 @@ TEST(LocalizeArray, FallsBackInGroupsThatAreTooLarge) {
   const std::string source = "// launch: k global=64 local=64 : uint[64]=0 uint[2048] int=9\n"
                              "// launch: k global=128 local=128 : uint[128]=0 uint[2048] int=9\n" +
                              kernelWith(histogram("uint", 32));
-  const std::string settings = "typical-work-group-size: 64";
+  const std::string settings = "column-work-items: 64";
   EXPECT_THAT(fix(source, settings),
               AllOf(Has("get_local_size(2) <= 64) {"), Lacks("reqd_work_group_size")));
   EXPECT_TRUE(rewrites(source, settings));
