@@ -79,6 +79,17 @@ TEST_F(Verify, NeverPassesAChangedKernelThatItDidNotRun) {
   EXPECT_THAT(verifyAgainst(reverse + unlaunched), Exits(2, HasSubstr("has a launch")));
 }
 
+TEST_F(Verify, SeesAChangeInAPrototypeOrAHelper) {
+  std::string rest = "kernel void other(global int *p);\nint one(void) { return 1; }\n" +
+                     replaced(unlaunched, "= 1", "= one()");
+  state(reverse + rest);
+  for (const std::string &changed :
+       {replaced(rest, "p);", "p) __attribute__((reqd_work_group_size(2, 1, 1)));"),
+        replaced(rest, "return 1", "return 2")})
+    EXPECT_THAT(verifyAgainst(reverse + changed, {"--no-oclgrind"}),
+                Exits(2, HasSubstr("other: not run")));
+}
+
 TEST_F(Verify, AllowsFloatsTheirToleranceBehindATypedef) {
   std::string kernel = "typedef float2 pair;\nkernel void k(global pair *p, float2 by) { "
                        "p[get_global_id(0)] *= by; }";

@@ -30,6 +30,9 @@ public:
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
       kernel.functions.emplace(function->getNameAsString(), pathOf(unit, function));
       printUses(function->getBody());
+      // A prototype may carry attributes.
+      for (const FunctionDecl *other : function->redecls())
+        print(other);
     } else if (const auto *variable = dyn_cast<VarDecl>(decl)) {
       printUses(variable->getAnyInitializer());
     }

@@ -59,6 +59,7 @@ public:
         isClean = false;
       else if (own.saves)
         saved.insert(save(target));
+    saved.erase("");
     if (!saved.empty() && !options.quiet)
       llvm::outs() << "saved in " << printable(llvm::join(saved, ", "))
                    << "; 'unspill fix' applies the winners\n";

@@ -33,7 +33,9 @@ fs::path placeFor(const std::string &input) {
 std::string without(const std::string &yaml, const fs::path &path, const std::string &input,
                     const std::string &kernel) {
   RulesValue document = RulesValue::parse(yaml, path);
-  if (document.entries().empty() || document.entries().back().key != "overrides")
+  if (document.entries().empty())
+    return yaml + "\n" + header.str();
+  if (document.entries().back().key != "overrides")
     document.fail("'overrides' must be the last key of this file");
   llvm::SmallVector<llvm::StringRef> lines;
   llvm::StringRef(yaml).rtrim().split(lines, '\n');
@@ -58,6 +60,8 @@ std::string without(const std::string &yaml, const fs::path &path, const std::st
 
 std::string saveTuned(const TunedKernel &kernel) {
   fs::path path = placeFor(kernel.files.front());
+  if (kernel.settings.empty() && !fs::exists(path))
+    return {};
   std::string yaml = fs::exists(path) ? without(contentsIn({}, path), path, kernel.files.front(),
                                                 kernel.functions.front())
                                       : header.str();
@@ -72,6 +76,8 @@ std::string saveTuned(const TunedKernel &kernel) {
                           printable(kernel.comment));
   for (const auto &[key, value] : kernel.settings)
     yaml += "    " + key + ": " + value + "\n";
+  // A file that was reshaped by hand may not take the new lines, and is then left as it is.
+  RulesValue::parse(yaml, path);
   writeOutput(path, yaml);
   return path;
 }

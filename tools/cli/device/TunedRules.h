@@ -15,7 +15,7 @@ struct TunedKernel {
   std::string comment;
 };
 
-/// Replaces the kernel's override and keeps all others. Returns the file's path.
+/// Replaces the kernel's override and keeps all others. Returns the file's path, if there is one.
 std::string saveTuned(const TunedKernel &kernel);
 
 } // namespace unspill::cli
