@@ -52,6 +52,8 @@ block-size: 8
 
 # Tables and broadcasts.
 tile-bytes: 4096
+tile-unroll: 32
+tile-unroll-work: 64
 broadcast-min-loads: 256
 broadcast-max-work: 100
 table-min-reads: 1

@@ -4,24 +4,15 @@
 Time the folder with its measure.py on the machine with the GPU. In each row, `forced` is what the
 rewrite gives, and `unspill` is what the preset chose: '=' where it left the kernel alone.
 """
-import argparse
 import random
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-import prepare  # noqa: E402
+from sweep import busy, main
 
 ITEMS = 1 << 20
 HEAD = "kernel void k(global uint *out, global const uint *in, int n, int count) {\n"
-
-
-def busy(steps: int) -> str:
-    return f"for (int w = 0; w < {steps}; w++) x = (x ^ (x >> 7)) * 0x9e3779b1u;" if steps else ""
 
 
 def source(rule: str, items: int, group: int, count: int, text: str) -> str:
@@ -56,6 +47,8 @@ def streams() -> Iterator[tuple[str, str]]:
         if steps == 4 and trips > 32:
             text += "".join(f"// variant tile{size}: --only broadcast-uniform --set tile-bytes={size}\n"
                             for size in (1024, 16384))
+        if trips > 32:
+            text += "// variant rolled: --only broadcast-uniform --set tile-unroll=1\n"
         yield f"stream_trips{trips:04}_work{steps:02}{'_idle' * idle}", text
 
 
@@ -87,26 +80,5 @@ def registers() -> Iterator[tuple[str, str]]:
             + f"}}\nout[get_global_id(0)] = {' ^ '.join(f'v{i}' for i in each)};\n}}\n")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="must not exist")
-    parser.add_argument("--unspill", type=Path, default=prepare.ROOT / "build/bin/unspill")
-    options = parser.parse_args()
-    output = options.folder.resolve()
-    if output.exists():
-        parser.error(f"{output} exists")
-    output.mkdir(parents=True)
-    for tool in prepare.TOOLS:
-        shutil.copy(tool, output)
-    succeeded = True
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "original.cl")
-        for name, text in (*tables(), *streams(), *nests(), *registers()):
-            path.write_text(text)
-            benchmark = prepare.Benchmark("checks", name, path, path, "")
-            succeeded &= prepare.prepare(benchmark, options.unspill.resolve(), output)
-    return 0 if succeeded else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(__doc__, (*tables(), *streams(), *nests(), *registers())))

@@ -82,6 +82,7 @@ private:
     return slot.elements *
            unit.ast().getTypeSizeInChars(slot.hoist.load.expr->getType()).getQuantity();
   }
+  bool isShort(const Stmt *loop);
   bool pays(const Load &load, const Stmt *loop);
   std::optional<Slot> layOut(const Hoist &hoist) const;
   Outcome checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle) const;
@@ -126,6 +127,12 @@ bool Planner::pays(const Load &load, const Stmt *loop) {
          workload.work(loop) <= total * settings.broadcastMaxWork;
 }
 
+/// Whether unrolling the loop would leave little code.
+bool Planner::isShort(const Stmt *loop) {
+  const Stmt *body = Loop(loop).body;
+  return !findNode(body, isLoop) && workload.work(body) <= settings.tileUnrollWork;
+}
+
 std::optional<Slot> Planner::layOut(const Hoist &hoist) const {
   Slot slot{hoist, {hoist.load.expr}};
   const std::int64_t budget = std::min<std::int64_t>(settings.tileBytes, memory.room - 2 * Padding);
@@ -162,7 +169,8 @@ Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle
     return Refusal{unit.place(hoist.anchor), "only some work-items may reach this loop's barrier"};
   const CountedLoop &outermost = hoist.levels.front().loop;
   if (!isHarmless(unit, outermost.start) || !isHarmless(unit, outermost.limit))
-    return Refusal{unit.place(outermost.limit), "idle work-items cannot evaluate the loop's bounds"};
+    return Refusal{unit.place(outermost.limit),
+                   "idle work-items cannot evaluate the loop's bounds"};
   for (const VarDecl *input : hoist.inputs)
     if (idle->stale.contains(input))
       return Refusal{unit.place(input->getLocation()),
@@ -230,8 +238,7 @@ void Planner::gather(Broadcast &broadcast) {
   for (const Load &load : loads) {
     if ((isLoop ? !unit.encloses(broadcast.anchor, load.expr)
                 : unit.parent(unit.statementOf(load.expr)) != unit.parent(broadcast.anchor)) ||
-        overlaps(broadcast, load) ||
-        (!settings.force && load.space != LangAS::opencl_global))
+        overlaps(broadcast, load) || (!settings.force && load.space != LangAS::opencl_global))
       continue;
     Outcome stop;
     for (const Hoist &own : finder.hoistsOf(load, stop)) {
@@ -274,6 +281,8 @@ Outcome Planner::start(const Load &load, Broadcast &broadcast) {
       // The array rules leave a fallback alone, so its arrays would stay in scratch.
       if (!settings.force && !usesPrivateArray(hoist.anchor))
         broadcast.minLoads = settings.broadcastMinLoads;
+      if (broadcast.minLoads > 0 && hoist.anchor == loop && isShort(loop))
+        broadcast.unroll = settings.tileUnroll;
       return std::nullopt;
     }
     if (loop && !reason)

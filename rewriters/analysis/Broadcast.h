@@ -28,6 +28,8 @@ struct Broadcast {
   std::int64_t rows = 0;
   /// If not 0, a tiled loop that would make fewer loads than this runs as it was written.
   std::int64_t minLoads = 0;
+  /// How many times to unroll the loop over a tile; 1 leaves that to the compiler.
+  unsigned unroll = 1;
   std::optional<IdleItems> idle;
   /// Whether the kernel may write what is loaded, so that barriers must order global memory too.
   bool fencesGlobal = false;

@@ -86,7 +86,7 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
     return apart;
 
   idle.isFollowed = unit.offset(body->getEndLoc()) !=
-                     unit.macros().firstTokenFrom(unit.extent(unit.withSemicolon(outermost)).end);
+                    unit.macros().firstTokenFrom(unit.extent(unit.withSemicolon(outermost)).end);
   const auto parts = [&](const Stmt *statement) {
     return findNode<ReturnStmt>(
         statement, [&](const ReturnStmt *exit) { return !uniformity.isReachedByAll(exit); });

@@ -171,7 +171,8 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
            : std::min<unsigned>(settings.typicalWorkGroupSize, settings.maxWorkGroupSize);
   const auto repaysCopy = [&](const VarDecl *table, const Demand &demand) {
     // The copy reads in order, so it misses the cache far less.
-    return demand.reads * items * missFactor(table, settings) >= settings.tableMinReads * bytesOf(table) / 4;
+    return demand.reads * items * missFactor(table, settings) >=
+           settings.tableMinReads * bytesOf(table) / 4;
   };
   double replays = 0;
   for (const auto &[table, demand] : demands)

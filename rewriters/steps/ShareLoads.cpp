@@ -287,17 +287,22 @@ Outcome Sharer::run() {
     repeats |= isLoop(outer);
   Text code = copies(false);
   if (!code.empty())
-    code = lines({repeats && !isAheadOfLoop ? barrier : Text(), code, broadcast.rows ? Text() : barrier});
+    code = lines(
+        {repeats && !isAheadOfLoop ? barrier : Text(), code, broadcast.rows ? Text() : barrier});
 
   const auto tiled = llvm::find_if(broadcast.slots, std::mem_fn(&Slot::isTiled));
   if (tiled != broadcast.slots.end()) {
     const CountedLoop &loop = tiled->hoist.levels.front().loop;
     edits.replace(loop.start, start);
     edits.replace(loop.statement->getCond(), binary({loop.counter->getName()}, BO_LT, end));
-    code = lines({code, tiles(*tiled, onlyIfActive(edits.takeStatement(broadcast.anchor)))});
+    const Text inner =
+        lines({broadcast.unroll > 1 ? "#pragma unroll " + std::to_string(broadcast.unroll) : "",
+               edits.takeStatement(broadcast.anchor)});
+    code = lines({code, tiles(*tiled, onlyIfActive(inner))});
   } else {
     // PoCL miscompiles a branch with barriers that ends in a divergent one, so close it with one.
-    const bool isNested = broadcast.idle || unit.parent(broadcast.anchor) != edits.function.getBody();
+    const bool isNested =
+        broadcast.idle || unit.parent(broadcast.anchor) != edits.function.getBody();
     code = lines({code, onlyIfActive(edits.takeStatement(broadcast.anchor)),
                   isAheadOfLoop && (repeats || isNested) ? barrier : Text()});
   }
@@ -307,8 +312,10 @@ Outcome Sharer::run() {
     declarations.push_back(localDeclaration(unit, "int", any));
     code = ifAnyActive(style, {active, any, ids.id(), barrier}, code);
   }
-  if (const Text test = tiled == broadcast.slots.end() ? Text() : testOf(*tiled).text; !test.empty())
-    code = style.branch(test, code, suppressed(onlyIfActive(edits.copyStatement(broadcast.anchor))));
+  if (const Text test = tiled == broadcast.slots.end() ? Text() : testOf(*tiled).text;
+      !test.empty())
+    code =
+        style.branch(test, code, suppressed(onlyIfActive(edits.copyStatement(broadcast.anchor))));
   if (broadcast.idle)
     keepIdleItems(edits, *broadcast.idle, broadcast.anchor, active, code);
   else

@@ -50,7 +50,8 @@ kernel void k(global float *out, global const float4 *w, int n) {
   for (int i = 0; i < n; i++)
     sum += w[i];
   out[get_global_id(0)] = sum.x;
-})", "force: true"),
+})",
+                "force: true"),
             R"(__attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void k(global float *out, global const float4 *w, int n) {
   local float4 w_tile[256];
@@ -179,6 +180,7 @@ TEST(BroadcastUniform, RunsAShortLoopAsItWasWritten) {
   for (int i = 0; i < count; i++) h = h * 31 + w[i];
   out[id] = h;)");
   EXPECT_THAT(fix(source, settings), HasSubstr("if (count >= 20) {\n    if (local_id == 0)"));
+  EXPECT_THAT(fix(source, settings), HasSubstr("#pragma unroll 32"));
   EXPECT_TRUE(rewrites(source, settings));
 }
 
