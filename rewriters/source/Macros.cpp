@@ -123,6 +123,23 @@ bool Macros::isConditional(SourceLocation definition, SourceLocation use) const 
          isConditional(pathTo(definition), use);
 }
 
+const MacroInfo *Macros::definitionAt(const IdentifierInfo *macro, SourceLocation location) const {
+  // The offsets of the #includes from the text down; none for what comes before the text.
+  const auto orderOf = [&](SourceLocation at) {
+    SmallVector<unsigned, 4> offsets;
+    if (at.isValid() && !unit.sources().isInSystemHeader(at))
+      if (const Path path = pathTo(at); !path.empty() && path.back().file == &main)
+        for (const Position &position : llvm::reverse(path))
+          offsets.push_back(position.offset);
+    return offsets;
+  };
+  for (const MacroDirective *directive = unit.preprocessor().getLocalMacroDirectiveHistory(macro);
+       directive; directive = directive->getPrevious())
+    if (orderOf(directive->getLocation()) <= orderOf(location))
+      return isa<DefMacroDirective>(directive) ? directive->getMacroInfo() : nullptr;
+  return nullptr;
+}
+
 bool Macros::isConfigurable(const IdentifierInfo *macro, SourceLocation use) const {
   const SourceManager &sources = unit.sources();
   const MacroDirective *history = unit.preprocessor().getLocalMacroDirectiveHistory(macro);

@@ -18,6 +18,10 @@ public:
   /// Whether some build, or another program with the same piece, sees `use` but not `definition`.
   bool isConditional(clang::SourceLocation definition, clang::SourceLocation use) const;
 
+  /// The definition in force at `location`. Clang's own answer is wrong across precompiled headers.
+  const clang::MacroInfo *definitionAt(const clang::IdentifierInfo *macro,
+                                       clang::SourceLocation location) const;
+
   struct Expansion {
     const clang::IdentifierInfo *macro;
     /// Whether the range is exactly one expansion of this object-like macro.

@@ -3,6 +3,7 @@
 #include "source/Macros.h"
 #include "source/Style.h"
 
+#include <clang/Sema/IdentifierResolver.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
@@ -34,6 +35,11 @@ const FunctionDecl *Unit::function(StringRef name) const {
   const auto *found =
       llvm::find_if(functions(), [&](const FunctionDecl *f) { return f->getName() == name; });
   return found == functions().end() ? nullptr : *found;
+}
+
+bool Unit::isTypeName(StringRef name) const {
+  IdentifierResolver resolver(preprocessor());
+  return llvm::any_of(resolver.decls(&ast().Idents.get(name)), llvm::IsaPred<TypeDecl>);
 }
 
 void Unit::addToIndex(const Decl *function) const {

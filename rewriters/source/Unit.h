@@ -81,6 +81,7 @@ public:
   /// Whether something at file scope has this name. Looking it up in the translation unit would
   /// miss what precompiled headers declare.
   bool isDeclared(llvm::StringRef name) const { return ast().Idents.get(name).getFETokenInfo(); }
+  bool isTypeName(llvm::StringRef name) const;
   const Macros &macros() const;
   const Style &style() const;
 

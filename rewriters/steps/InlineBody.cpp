@@ -89,15 +89,10 @@ Outcome Inliner::checkSameMeaning() const {
       continue;
     const StringRef word = token.getRawIdentifier();
     const IdentifierInfo *name = &unit.ast().Idents.get(word);
-    const auto macroAt = [&](SourceLocation at) {
-      return unit.preprocessor()
-          .getMacroDefinitionAtLoc(name, sources.getExpansionLoc(at))
-          .getMacroInfo();
-    };
-    const auto declared = unit.ast().getTranslationUnitDecl()->lookup(name);
-    const bool isType = !declared.empty() && isa<TypeDecl>(declared.front());
-    if (macroAt(body->getLBracLoc()) != macroAt(call->getBeginLoc()) ||
-        (isType && !own.contains(word) && localNamed(unit, edits.function, word, call)))
+    if (unit.macros().definitionAt(name, body->getLBracLoc()) !=
+            unit.macros().definitionAt(name, call->getBeginLoc()) ||
+        (unit.isTypeName(word) && !own.contains(word) &&
+         localNamed(unit, edits.function, word, call)))
       return refuse(word);
   }
   if (const auto *captured = findNode<DeclRefExpr>(body, [&](const DeclRefExpr *name) {
