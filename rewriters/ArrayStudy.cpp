@@ -100,7 +100,7 @@ void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayG
   ArrayProfile &profile = study.profile;
   Workload workload(unit, site.settings.assumedTrips);
   const Uniformity uniformity(function, site.settings.workGroupSize);
-  const Unrolling unrolling = goal.unrollingIn(unit, function);
+  const Unrolling &unrolling = goal.unrollingIn(unit, function);
   study.notInRegisters = unrolling.refusal();
   profile.work = workload.work(function.getBody());
   bool fitsColumns = !goal.subscriptsVectors;
@@ -151,7 +151,7 @@ Outcome profileInRegisters(const Site &site, Transaction transaction, ArrayGoal 
     return refusal;
   const Unit &unit = transaction.unit();
   const FunctionDecl &function = transaction.function();
-  const Unrolling unrolling = goal.unrollingIn(unit, function);
+  const Unrolling &unrolling = goal.unrollingIn(unit, function);
   if (unrolling.refusal())
     return unrolling.refusal();
   ArrayProfile &profile = study.profile;

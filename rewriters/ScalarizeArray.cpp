@@ -72,7 +72,7 @@ struct Shape {
 Shape shapeOf(const Transaction &transaction, const ArrayGoal &goal) {
   const Unit &unit = transaction.unit();
   const FunctionDecl &function = transaction.function();
-  const Unrolling unrolling = goal.unrollingIn(unit, function);
+  const Unrolling &unrolling = goal.unrollingIn(unit, function);
   if (unrolling.refusal())
     return {.isMarked = false};
   Shape shape{.statements = unrolling.simulation().size,

@@ -31,6 +31,15 @@ Unrolling::Unrolling(const Unit &unit, const FunctionDecl &function, ArrayRef<co
         "max-unrolled-statements sets this limit"};
 }
 
+const Unrolling &unrollingOf(const Unit &unit, const FunctionDecl &function,
+                             const std::vector<const Expr *> &indices, UnrollLimits limits) {
+  using Key = std::tuple<const FunctionDecl *, std::vector<const Expr *>, unsigned, unsigned>;
+  return unit.memo<std::map<Key, Unrolling>>()
+      .try_emplace({&function, indices, limits.trips, limits.statements}, unit, function, indices,
+                   limits)
+      .first->second;
+}
+
 Outcome Unrolling::prepare() {
   const Unit &unit = stage.unit;
   const Macros &macros = unit.macros();

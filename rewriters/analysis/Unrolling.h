@@ -60,4 +60,8 @@ private:
   Outcome refused;
 };
 
+/// Works it out once for each unit, since the decision and several steps ask the same.
+const Unrolling &unrollingOf(const Unit &unit, const clang::FunctionDecl &function,
+                             const std::vector<const clang::Expr *> &indices, UnrollLimits limits);
+
 } // namespace unspill

@@ -9,10 +9,15 @@
 #include <clang/Frontend/CompilerInvocation.h>
 #include <llvm/Support/Path.h>
 
+#include <deque>
+
 using namespace clang;
 
 namespace unspill {
 namespace {
+
+constexpr size_t MaxRecentParses = 32;
+constexpr size_t MaxRecentBytes = 64 << 20;
 
 std::string directoryOf(StringRef path) {
   return llvm::sys::path::parent_path(absolutePath(path)).str();
@@ -35,9 +40,23 @@ const char *problemWith(StringRef text) {
 struct Parser::Build {
   HostOptions host;
   Setup setup;
-  /// The latest parse that left nothing out.
+  /// The latest parse with no focus.
   std::shared_ptr<const Unit> whole;
   std::optional<Outline> outline;
+  /// The latest parses for steps, with their focus if they left anything out. A rule takes the same steps to decide and to
+  /// act, and again for each other home that it tries.
+  std::deque<std::pair<std::string, std::shared_ptr<const Unit>>> recent;
+
+  void remember(StringRef focus, std::shared_ptr<const Unit> unit) {
+    recent.emplace_back(focus, std::move(unit));
+    size_t bytes = 0;
+    for (const auto &[name, kept] : recent)
+      bytes += kept->ast().getASTAllocatedMemory() + kept->text().size() * (1 + sizeof(Origin));
+    // One out for each one in keeps the size; two shrink it.
+    for (size_t excess = (recent.size() > MaxRecentParses) + 2 * (bytes > MaxRecentBytes);
+         excess > 0 && !recent.empty(); --excess)
+      recent.pop_front();
+  }
 };
 
 Parser::Parser(const Program &program)
@@ -139,16 +158,25 @@ std::shared_ptr<const Unit> Parser::parse(Text text, size_t index, StringRef foc
   Build &build = prepare(index);
   if (build.whole->text() == text)
     return build.whole;
+  for (const auto &[name, unit] : build.recent)
+    if ((name.empty() || name == focus) && unit->text() == text) {
+      if (focus.empty()) {
+        build.outline.reset();
+        build.whole = unit;
+      }
+      return unit;
+    }
   if (!focus.empty()) {
     if (!build.outline)
       build.outline.emplace(build.whole);
     const std::vector<Range> bodies = build.outline->bodiesBeyond(focus, text.str());
-    if (!bodies.empty()) {
-      auto unit = run(build, text, bodies);
-      const FunctionDecl *function = unit->function(focus);
-      if (function && !reachesMissingBody(*unit, *function))
-        return unit;
-    }
+    auto unit = run(build, text, bodies);
+    const FunctionDecl *function = unit->function(focus);
+    const bool isEnough = bodies.empty() || (function && !reachesMissingBody(*unit, *function));
+    if (!isEnough)
+      unit = run(build, std::move(text));
+    build.remember(isEnough && !bodies.empty() ? focus : "", unit);
+    return unit;
   }
   build.outline.reset();
   return build.whole = run(build, std::move(text));

@@ -85,6 +85,15 @@ public:
   const Macros &macros() const;
   const Style &style() const;
 
+  /// The unit's one object of type `Memo`, in which an analysis can keep its answers.
+  template <class Memo> Memo &memo() const {
+    static const char key = 0;
+    std::shared_ptr<void> &slot = memos[&key];
+    if (!slot)
+      slot = std::make_shared<Memo>();
+    return *static_cast<Memo *>(slot.get());
+  }
+
   /// The functions that the main text defines, in order.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return defined; }
   const clang::FunctionDecl *function(llvm::StringRef name) const;
@@ -149,6 +158,7 @@ private:
   mutable std::unordered_map<const clang::VarDecl *, VariableFacts> facts;
   mutable std::unique_ptr<Macros> lazyMacros;
   mutable std::unique_ptr<Style> lazyStyle;
+  mutable llvm::SmallDenseMap<const void *, std::shared_ptr<void>> memos;
 };
 
 inline bool isKernel(const clang::FunctionDecl &function) {

@@ -25,8 +25,8 @@ public:
   }
   std::vector<const clang::Expr *> indicesIn(const Unit &unit,
                                              const clang::FunctionDecl &function) const;
-  Unrolling unrollingIn(const Unit &unit, const clang::FunctionDecl &function) const {
-    return {unit, function, indicesIn(unit, function), limits};
+  const Unrolling &unrollingIn(const Unit &unit, const clang::FunctionDecl &function) const {
+    return unrollingOf(unit, function, indicesIn(unit, function), limits);
   }
 
   /// Notes that an edit of `node` rests on `facts`.

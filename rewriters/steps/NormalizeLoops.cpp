@@ -34,7 +34,7 @@ void simplifyIndices(Edits &edits, const Unrolling &unrolling, ArrayRef<const Ex
 Outcome normalizeOnce(Edits &edits, ArrayGoal &goal, unsigned blockSize) {
   const Unit &unit = edits.unit;
   const std::vector<const Expr *> indices = goal.indicesIn(unit, edits.function);
-  const Unrolling unrolling(unit, edits.function, indices, goal.limits);
+  const Unrolling &unrolling = unrollingOf(unit, edits.function, indices, goal.limits);
   if (unrolling.refusal())
     return unrolling.refusal();
   simplifyIndices(edits, unrolling, indices);

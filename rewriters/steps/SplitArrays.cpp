@@ -245,7 +245,7 @@ Outcome splitArrays(Edits &edits, ArrayGoal &goal, Overflow overflow) {
 
 Outcome selectElements(Edits &edits, ArrayGoal &goal) {
   const Unit &unit = edits.unit;
-  const Unrolling unrolling = goal.unrollingIn(unit, edits.function);
+  const Unrolling &unrolling = goal.unrollingIn(unit, edits.function);
   if (unrolling.refusal())
     return unrolling.refusal();
   llvm::DenseMap<const Stmt *, Selection> selections;

@@ -182,7 +182,7 @@ Text Unroller::renderLoop(const Instance &instance) {
 } // namespace
 
 Outcome unrollLoops(Edits &edits, ArrayGoal &goal) {
-  const Unrolling unrolling = goal.unrollingIn(edits.unit, edits.function);
+  const Unrolling &unrolling = goal.unrollingIn(edits.unit, edits.function);
   if (unrolling.refusal())
     return unrolling.refusal();
   goal.pins.merge(unrolling.pins());
@@ -204,7 +204,7 @@ bool isMarkedUnrolled(const Unit &unit, const Stmt *loop) {
 
 Outcome markLoops(Edits &edits, const ArrayGoal &goal) {
   const Unit &unit = edits.unit;
-  const Unrolling unrolling = goal.unrollingIn(unit, edits.function);
+  const Unrolling &unrolling = goal.unrollingIn(unit, edits.function);
   if (unrolling.refusal())
     return unrolling.refusal();
   for (const Stmt *loop : unrolling.loops()) {
