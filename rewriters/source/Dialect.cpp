@@ -93,7 +93,9 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
       dialects.emplace_back(current).*flag = true;
   };
   tryIf(&Dialect::vendorBuiltins, [](const Parse::Error &error) {
-    return isVendorName(undeclaredName(error)) || error.id == diag::err_ovl_no_viable_function_in_call || StringRef(error.text).contains(" to 'atomic_");
+    return isVendorName(undeclaredName(error)) ||
+           error.id == diag::err_ovl_no_viable_function_in_call ||
+           StringRef(error.text).contains(" to 'atomic_");
   });
   tryIf(&Dialect::singlePrecision, [](const Parse::Error &error) {
     return StringRef(error.text).contains("double'") &&

@@ -43,8 +43,8 @@ struct Parser::Build {
   /// The latest parse with no focus.
   std::shared_ptr<const Unit> whole;
   std::optional<Outline> outline;
-  /// The latest parses for steps, with their focus if they left anything out. A rule takes the same steps to decide and to
-  /// act, and again for each other home that it tries.
+  /// The latest parses for steps, with their focus if they left anything out. A rule takes the same
+  /// steps to decide and to act, and again for each other home that it tries.
   std::deque<std::pair<std::string, std::shared_ptr<const Unit>>> recent;
 
   void remember(StringRef focus, std::shared_ptr<const Unit> unit) {

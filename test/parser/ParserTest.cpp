@@ -210,23 +210,24 @@ TEST_F(Prelude, GivesTheBodiesAndNamesOfAHeader) {
 TEST_F(Prelude, KnowsWhichDefinitionHoldsWhere) {
   scratch.write("a.h", "#define A 1\n#define B 1\ntypedef int word;\n");
   scratch.write("b.h", "int g(void) { return 0; }\n#undef A\n");
-  eachParse("#include \"a.h\"\n#define C 1\n#include \"b.h\"\n#define D 1\nint f(void) { return g(); }",
-            [](const Unit &unit) {
-              const auto *call = llvm::cast<clang::CallExpr>(returned(unit));
-              std::string inHelper;
-              std::string atCall;
-              for (const char *name : {"A", "B", "C", "D", "NAN"}) {
-                const auto *macro = &unit.ast().Idents.get(name);
-                if (unit.macros().definitionAt(macro, definitionCalledBy(call)->getLocation()))
-                  inHelper += name;
-                if (unit.macros().definitionAt(macro, call->getBeginLoc()))
-                  atCall += name;
-              }
-              EXPECT_EQ(inHelper, "ABCNAN");
-              EXPECT_EQ(atCall, "BCDNAN");
-              EXPECT_TRUE(unit.isTypeName("word"));
-              EXPECT_FALSE(unit.isTypeName("g"));
-            });
+  eachParse(
+      "#include \"a.h\"\n#define C 1\n#include \"b.h\"\n#define D 1\nint f(void) { return g(); }",
+      [](const Unit &unit) {
+        const auto *call = llvm::cast<clang::CallExpr>(returned(unit));
+        std::string inHelper;
+        std::string atCall;
+        for (const char *name : {"A", "B", "C", "D", "NAN"}) {
+          const auto *macro = &unit.ast().Idents.get(name);
+          if (unit.macros().definitionAt(macro, definitionCalledBy(call)->getLocation()))
+            inHelper += name;
+          if (unit.macros().definitionAt(macro, call->getBeginLoc()))
+            atCall += name;
+        }
+        EXPECT_EQ(inHelper, "ABCNAN");
+        EXPECT_EQ(atCall, "BCDNAN");
+        EXPECT_TRUE(unit.isTypeName("word"));
+        EXPECT_FALSE(unit.isTypeName("g"));
+      });
   EXPECT_TRUE(wasPrecompiled);
 }
 

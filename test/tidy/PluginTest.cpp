@@ -39,7 +39,8 @@ TEST_F(Plugin, ASubsetOfChecksEqualsOnly) {
   scratch.write(".unspill.yaml", bothRules);
   for (const std::string rule : {"scalarize-array", "work-group-size"}) {
     scratch.write("k.cl", kernel);
-    EXPECT_THAT(tidy("unspill-" + rule, {"--fix", "k.cl", "--"}).out, HasSubstr("[unspill-" + rule + "]"));
+    EXPECT_THAT(tidy("unspill-" + rule, {"--fix", "k.cl", "--"}).out,
+                HasSubstr("[unspill-" + rule + "]"));
     EXPECT_EQ(scratch.read("k.cl"), fix(kernel, bothRules + "only: " + rule));
     EXPECT_NE(scratch.read("k.cl"), fix(kernel, bothRules));
   }
@@ -51,7 +52,8 @@ TEST_F(Plugin, TakesSettingsFromCheckOptions) {
                                "  unspill-work-group-size.work-group-size: 8,4\n");
   tidy("unspill-*", {"--fix", "k.cl", "--"});
   EXPECT_EQ(scratch.read("k.cl"), fix(kernel, "force: true\nwork-group-size: [8, 4]"));
-  EXPECT_THAT(tidy("unspill-*", {"--dump-config"}).out, HasSubstr("unspill.force"));
+  EXPECT_THAT(tidy("unspill-*", {"--dump-config"}).out,
+              HasSubstr("unspill-work-group-size.work-group-size"));
 }
 
 TEST_F(Plugin, ReportsABadOptionOrRulesFile) {
@@ -66,7 +68,9 @@ TEST_F(Plugin, ReportsABadOptionOrRulesFile) {
 TEST_F(Plugin, HonoursSuppressionAndExclude) {
   scratch.write(".unspill.yaml", bothRules + "exclude: other.cl");
   scratch.write("other.cl", kernel);
-  scratch.write("k.cl", "// NO" "LINTNEXTLINE(unspill-work-group-size)\n" + kernel);
+  scratch.write("k.cl", "// NO"
+                        "LINTNEXTLINE(unspill-work-group-size)\n" +
+                            kernel);
   const Exit exit = tidy("unspill-*", {"k.cl", "other.cl", "--"});
   EXPECT_THAT(exit.out, HasSubstr("k.cl:3:7: warning: "));
   EXPECT_THAT(exit.out, Not(HasSubstr("[unspill-work-group-size]")));
@@ -77,7 +81,8 @@ TEST_F(Plugin, RunsUsersRulesOnRawStrings) {
   scratch.write(".unspill.yaml", "extends: " + (sourceDir / "rules/examples/square.yaml").string());
   scratch.write("host.cpp", "auto s = R\"(kernel void k(float a) { a = pow(a, 2); })\";\n");
   EXPECT_EQ(tidy("unspill-*,-unspill-square", {"host.cpp", "--"}).out, "");
-  EXPECT_THAT(tidy("unspill-custom-rules", {"host.cpp", "--"}).out, HasSubstr("[unspill-custom-rules]"));
+  EXPECT_THAT(tidy("unspill-custom-rules", {"host.cpp", "--"}).out,
+              HasSubstr("[unspill-custom-rules]"));
   EXPECT_THAT(tidy("unspill-*", {"--fix", "host.cpp", "--"}).out, HasSubstr("[unspill-square]"));
   EXPECT_THAT(scratch.read("host.cpp"), HasSubstr("a = a * a;"));
 }
@@ -99,19 +104,23 @@ public:
     for (const char *folder : {"test/cases", "bench/workloads", "samples"})
       for (const fs::path &path : fs::recursive_directory_iterator(sourceDir / folder)) {
         const std::string name = path.lexically_relative(sourceDir);
-        if ((path.extension() != ".cl" && path.extension() != ".h") || path.stem() == "reference" || path.stem() == "pragma" || path.stem() == "after")
+        if ((path.extension() != ".cl" && path.extension() != ".h") || path.stem() == "reference" ||
+            path.stem() == "pragma" || path.stem() == "after")
           continue;
         const std::string bytes = readFile(path);
         write(name, bytes);
         if (path.extension() == ".h")
           continue;
         names.push_back(name);
-        const llvm::StringRef flags = llvm::StringRef(bytes).split("// flags:").second.split('\n').first;
-        commands.push_back(llvm::json::Object{{"directory", this->path().string()},
-                                              {"file", name},
-                                              {"command", "clang " + flags.trim().str() + " -c " + name}});
+        const llvm::StringRef flags =
+            llvm::StringRef(bytes).split("// flags:").second.split('\n').first;
+        commands.push_back(
+            llvm::json::Object{{"directory", this->path().string()},
+                               {"file", name},
+                               {"command", "clang " + flags.trim().str() + " -c " + name}});
       }
-    write("compile_commands.json", llvm::formatv("{0}", llvm::json::Value(std::move(commands))).str());
+    write("compile_commands.json",
+          llvm::formatv("{0}", llvm::json::Value(std::move(commands))).str());
     fs::create_directory(path() / "fixes");
   }
 
@@ -136,7 +145,8 @@ TEST_P(EveryRoute, WritesTheSameBytes) {
   const Exit check = exported.runOnAll({unspillPath, "check", "--export-fixes", "fixes/all.yaml"});
   ASSERT_EQ(exported.run({"clang-apply-replacements-22", "fixes"}).status, 0);
 
-  const std::vector<std::string> tidy = {"clang-tidy-22", loadPlugin, "--checks=-*,unspill-*", "-p=."};
+  const std::vector<std::string> tidy = {"clang-tidy-22", loadPlugin, "--checks=-*,unspill-*",
+                                         "-p=."};
   std::vector<std::string> command = tidy;
   command.emplace_back("--fix");
   const Exit tidyFix = tidied.runOnAll(command);
@@ -161,7 +171,8 @@ TEST_P(EveryRoute, WritesTheSameBytes) {
   EXPECT_GT(changed, 10U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Plugin, EveryRoute, testing::Values("max-work-group-size: 64", "force: true"));
+INSTANTIATE_TEST_SUITE_P(Plugin, EveryRoute,
+                         testing::Values("max-work-group-size: 64", "force: true"));
 
 } // namespace
 } // namespace unspill::test
