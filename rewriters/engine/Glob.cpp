@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <filesystem>
 #include <fnmatch.h>
 
 namespace unspill {
@@ -13,8 +13,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 Names namesOf(llvm::StringRef path) {
-  llvm::SmallString<256> absolute = path;
-  (void)llvm::sys::fs::make_absolute(absolute);
+  llvm::SmallString<256> absolute(
+      std::filesystem::absolute(path.empty() ? "." : path.str()).native());
   llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
   return {llvm::sys::path::begin(absolute), llvm::sys::path::end(absolute)};
 }

@@ -83,8 +83,9 @@ template <> struct Codec<RuleNames> {
   static std::string print(const RuleNames &value) { return "[" + llvm::join(value, ", ") + "]"; }
 };
 
-#define UNSPILL_CODEC(Type)                                                                        \
-  Codec<std::conditional_t<std::string_view(#Type) == "PositiveCount", Positive, Type>>
+template <bool IsPositive, typename Type>
+using CodecFor = Codec<std::conditional_t<IsPositive, Positive, Type>>;
+#define UNSPILL_CODEC(Type) CodecFor<std::string_view(#Type) == "PositiveCount", Type>
 
 constexpr SettingDescription table[] = {
 #define UNSPILL_SETTING(Type, member, key, meaning)                                                \

@@ -91,7 +91,7 @@ TEST_F(Cli, AFileWithTwoNamesIsOneFile) {
 
 TEST_F(Cli, OutputIsTheSameForAnyNumberOfJobs) {
   for (int i = 0; i < 12; ++i)
-    project.write("k" + std::to_string(i) + ".cl", std::string(i % 3 * 20000, '\n') + kernel);
+    project.write("k" + std::to_string(i) + ".cl", std::string(i % 3 * 20000UL, '\n') + kernel);
   Exit one = unspill({"check", "-j1", "."});
   EXPECT_THAT(one.err, HasSubstr("12 fixable"));
   EXPECT_EQ(unspill({"check", "-j", "5", "."}).out, one.out);

@@ -6,8 +6,7 @@
 namespace unspill::test {
 namespace {
 
-const llvm::json::Value &at(const llvm::json::Value &value, llvm::StringRef path) {
-  static const llvm::json::Value missing = "<missing>";
+llvm::json::Value at(const llvm::json::Value &value, llvm::StringRef path) {
   if (path.empty())
     return value;
   auto [step, rest] = path.split('/');
@@ -17,7 +16,7 @@ const llvm::json::Value &at(const llvm::json::Value &value, llvm::StringRef path
   if (const llvm::json::Array *array = value.getAsArray())
     if (std::size_t index = 0; !step.getAsInteger(10, index) && index < array->size())
       next = &(*array)[index];
-  return next ? at(*next, rest) : missing;
+  return next ? at(*next, rest) : "<missing>";
 }
 
 std::string replaced(std::string bytes, const llvm::json::Value &offset,
@@ -64,7 +63,7 @@ TEST_F(Cli, AnEditThatIsNotUtf8IsEncodedOrRefused) {
 }
 
 TEST_F(Cli, GitAppliesThePatchOfAnyEdit) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases each run
   std::string patch;
   llvm::raw_string_ostream stream(patch);
   std::vector<std::string> expected;

@@ -77,7 +77,8 @@ public:
     int ends[2];
     pid_t parent = getpid();
     llvm::outs().flush();
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (pid = fork()) < 0)
+    pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (pid < 0)
       throw std::system_error(errno, std::generic_category(), "cannot start a worker process");
     if (pid == 0) {
       close(ends[0]);
