@@ -163,7 +163,8 @@ bool copyTogether(Site &site, ArrayRef<StagedTable> batch) {
       const auto tables = llvm::map_to_vector(ids, [&](const TableId &id) { return id.in(edits); });
       return copyTables(edits, {tables, mayAlign, shared});
     });
-    if (!outcome && !(outcome = site.commit(transaction, subjects)))
+    outcome = outcome ? outcome : site.commit(transaction, subjects);
+    if (!outcome)
       return true;
   }
   for (const Subject &subject : subjects)

@@ -80,8 +80,7 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
   const auto *body = cast<CompoundStmt>(kernel.getBody());
   idle.branch = branchAround(unit, loop);
   const Stmt *outermost = idle.branch ? idle.branch : loop;
-  const Refusal apart{unit.place(loop),
-                      "only some work-items get here, so no barrier can stand here"};
+  Refusal apart{unit.place(loop), "only some work-items get here, so no barrier can stand here"};
   if (unit.parent(outermost) != body || findNode<LabelStmt>(body))
     return apart;
 

@@ -49,8 +49,8 @@ Range headingOf(const Unit &unit, const FunctionDecl &declaration) {
 
 Outcome findHiddenSize(const Unit &unit, const FunctionDecl &declaration) {
   const Range heading = headingOf(unit, declaration);
-  const Refusal differs{unit.place(declaration.getLocation()),
-                        "other build options may give the kernel another reqd_work_group_size"};
+  Refusal differs{unit.place(declaration.getLocation()),
+                  "other build options may give the kernel another reqd_work_group_size"};
   if (const Outcome hidden = unit.macros().checkNoHiddenUse(
           heading, {"reqd_work_group_size", "__reqd_work_group_size__"}))
     return Refusal{hidden->place, differs.reason};

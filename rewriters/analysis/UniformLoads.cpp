@@ -17,6 +17,15 @@ const Stmt *loopAround(const Unit &unit, const Stmt *node) {
   return node;
 }
 
+/// Whether `node` is a case of a switch that lies outside `region`.
+bool isEntryInto(const Unit &unit, const Stmt *node, const Stmt *region) {
+  if (!isa<SwitchCase>(node))
+    return false;
+  while (!isa<SwitchStmt>(node))
+    node = unit.parent(node);
+  return !unit.encloses(region, node);
+}
+
 bool hasConfigurableElement(const Unit &unit, const Expr *load) {
   const Macros &macros = unit.macros();
   return findNode<Expr>(load, [&](const Expr *part) {
@@ -144,9 +153,9 @@ Outcome UniformLoads::trace(Hoist &hoist, Region region) const {
     for (const Load &read : hoist.reads)
       if (auto refusal = checkUnchanged(unit, read, statement, kernel))
         return refusal;
-    if (const Stmt *obstacle = findNode(statement, [](const Stmt *node) {
+    if (const Stmt *obstacle = findNode(statement, [&](const Stmt *node) {
           const auto *declaration = dyn_cast<DeclStmt>(node);
-          return isa<LabelStmt>(node) ||
+          return isa<LabelStmt>(node) || isEntryInto(unit, node, statement) ||
                  (declaration && !llvm::all_of(declaration->decls(), llvm::IsaPred<VarDecl>));
         }))
       return Refusal{unit.place(obstacle), "a load cannot be moved above a label or a type"};
@@ -196,7 +205,9 @@ std::vector<Hoist> UniformLoads::hoistsOf(const Load &load, Outcome &stop) const
       break;
     levels.insert(levels.begin(), {*loop});
     Hoist hoist{load, unit.statementOf(outer), levels};
-    if ((stop = checkRunsWhole(*loop, inner)) || (stop = trace(hoist, hoist.anchor)))
+    stop = checkRunsWhole(*loop, inner);
+    stop = stop ? stop : trace(hoist, hoist.anchor);
+    if (stop)
       break;
     hoists.push_back(std::move(hoist));
   }

@@ -126,9 +126,13 @@ void keepIdleItems(Edits &edits, const IdleItems &idle, const Stmt *loop, const 
   Text entry;
   for (auto part = idle.parts.begin(); part != idle.parts.end(); ++part) {
     if (part->kind == Part::Exit) {
-      edits.replaceStatement(part->statement, setFlag(*part));
+      const Text comments = edits.commentsIn(unit.extent(unit.withSemicolon(part->statement)));
+      edits.replaceStatement(part->statement, lines({comments, setFlag(*part)}));
     } else if (part->kind == Part::Entry) {
-      entry = setFlag(*part);
+      const Range between{unit.extent(idle.branch->getCond()->getSourceRange()).end,
+                          unit.offset(idle.branch->getThen()->getBeginLoc())};
+      entry = lines({edits.commentsIn({between.begin, std::max(between.begin, between.end)}),
+                     setFlag(*part)});
     } else if (part->kind == Part::Declaration) {
       std::vector<Text> assignments;
       for (SmallVector<const Stmt *> run;; ++part) {

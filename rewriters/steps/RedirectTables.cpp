@@ -111,7 +111,7 @@ void Redirector::editBody(const Variant &variant) {
   for (const auto &[call, callee] : variant.calls) {
     if (callee->name != callee->function->getName())
       replaceToken(call->getCallee()->IgnoreParenImpCasts()->getBeginLoc(), callee->name);
-    std::vector<Text> extra;
+    SmallVector<Text, 2> extra;
     for (const Redirection *table : callee->named)
       extra.emplace_back(table->name);
     if (!extra.empty())

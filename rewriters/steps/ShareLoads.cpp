@@ -269,7 +269,7 @@ Text Sharer::onlyIfActive(const Text &code) const {
 }
 
 Outcome Sharer::run() {
-  std::vector<Text> declarations;
+  SmallVector<Text, 4> declarations;
   for (const Slot &slot : broadcast.slots)
     declarations.push_back(declare(slot));
   for (const Slot &slot : broadcast.slots) {

@@ -135,14 +135,15 @@ TEST(BroadcastUniform, KeepsABoundFromTheBuildOptions) {
 
 TEST(BroadcastUniform, KeepsReturningItemsAlive) {
   const std::string source = kernelWith(R"(
-  if (id >= n) return;
+  if (id >= n) // Past the end.
+    return;
   const uint x = in[id], y = 100 / (n - id), z = 7;
   uint h = x;
   h += y;
   if (x % 5 == 0) { return; }
   for (int i = 0; i < count; i++) h = h * z + w[i];
   out[id] = h;)");
-  EXPECT_THAT(fix(source, Forced), HasSubstr("bool active = id < n;"));
+  EXPECT_THAT(fix(source, Forced), HasSubstr("// Past the end.\n  bool active = id < n;"));
   EXPECT_TRUE(rewrites(source, Forced));
 }
 
@@ -224,6 +225,13 @@ TEST(BroadcastUniform, DoesNotLoadAcrossABarrierThatOrdersAStore) {
 TEST(BroadcastUniform, RefusesWhereItemsDisagreeOnTheTripCount) {
   EXPECT_THAT(checkLoop("for (int i = 0; i < id; i++) h += w[i];"),
               RefusedBecause("work-items disagree on 'id'"));
+}
+
+TEST(BroadcastUniform, RefusesALoopThatASwitchJumpsInto) {
+  EXPECT_THAT(fix(wholeGroupKernel("int i = 2; switch (m) { case 0:;"
+                                   "for (i = 0; i < n; i++) { h += w[i]; case 3: h++; } }"),
+                  Forced),
+              Not(HasSubstr("w_tile")));
 }
 
 TEST(BroadcastUniform, RefusesUnderABranchWithAnElse) {
