@@ -106,7 +106,8 @@ std::vector<Round> roundsFor(const Settings &settings, const Rules &rules) {
       space.rules.emplace_back(name);
 
   Round ruleSets = [space](const Variation &best) { return space.ruleSets(best); };
-  std::vector<Round> rounds = {[space](const Variation &) { return space.homes(); }, ruleSets,
+  std::vector<Round> rounds = {[](const Variation &) { return std::vector<Variation>(1); },
+                               [space](const Variation &) { return space.homes(); }, ruleSets,
                                trying("block-size", {"1", "2", "4", "8", "16", "32"}),
                                trying("tile-bytes", {"1024", "2048", "4096", "8192", "16384"})};
   if (settings.form == Form::Auto)

@@ -6,6 +6,8 @@
 #include "device/Tuner.h"
 #include "unspill/SettingTable.h"
 
+#include <cmath>
+
 namespace unspill::cli {
 namespace {
 
@@ -124,13 +126,20 @@ private:
     return rules;
   }
 
+  /// A candidate that is slow to make must not take the others' time. The first sets the measure.
   Rewriter rewriter(const Target &target) {
-    return [this, &target](const std::vector<Variation> &variations) {
+    return [this, &target, limits = options.limits,
+            isFirst = true](const std::vector<Variation> &variations) mutable {
       std::vector<std::vector<Job>> variants;
       for (const Variation &variation : variations)
         for (Job &job : variants.emplace_back(target.jobs))
           job.rules = rulesFor(target, *job.rules, variation);
-      return rewrite(variants, plan, sources, options.limits);
+      auto start = Clock::now();
+      std::vector<Files> versions = rewrite(variants, plan, sources, limits);
+      if (std::exchange(isFirst, false))
+        limits.seconds = std::ceil(std::max(
+            {1.0, own.secondsPerKernel / 10.0, 3 * Seconds(Clock::now() - start).count()}));
+      return versions;
     };
   }
 
@@ -163,7 +172,7 @@ private:
                                                  : formatv("{0:f2}x", tuning.winner.speedUp).str(),
                      printable(verifier.runner().deviceName()), tuning.originalSeconds * 1e3,
                      countOf(tuning.tried.size(), "candidate"), spent.count(),
-                     tuning.ranOutOfTime ? ", all that there was" : "");
+                     tuning.ranOutOfTime ? ", stopped by --budget" : "");
     for (const Candidate &candidate : tuning.tried) {
       if (options.quiet)
         break;
