@@ -54,6 +54,8 @@ class Campaign:
             raise RuntimeError(f"unspill ended with status {done.returncode}: {done.stderr}")
         report = json.loads(done.stdout)
         for error in reversed(report["errors"]):
+            if Path(error["path"]).resolve() not in outcomes:
+                raise RuntimeError(f"{error['path']}: {error['message']}")
             outcomes[Path(error["path"]).resolve()].failure = f"unspill {command}: {error['message']}"
         for finding in report["findings"]:
             if finding["status"] != "refused":

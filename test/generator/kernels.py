@@ -51,7 +51,7 @@ def choose_settings(scope: Scope, group: tuple[int, ...]) -> dict[str, object]:
             (0.2, "full-work-groups", [True]),
             (0.3, "block-size", [1, 2, 3]),
             (0.7, "tile-bytes", [16, 32, 64]),
-            (0.8, "broadcast-min-loads", [0, 0, 6]),
+            (0.8, "broadcast-min-loads", [1, 1, 6]),
             (0.2, "guard-group-index", [True]),
             (0.1, "local-bytes", [512, 2048]),
             (0.15, "only", [["scalarize-array"], ["localize-array"], ["stage-table"],
