@@ -114,7 +114,7 @@ Text Unroller::render(const Instance &instance) {
                        "break;");
   case Instance::Chosen: {
     checkMovable(statement);
-    std::vector<Text> arms;
+    SmallVector<Text, 2> arms;
     for (const Instance &child : instance.children)
       arms.push_back(render(child));
     return lines(arms);
@@ -140,7 +140,7 @@ Text Unroller::renderIteration(const Instance &iteration) {
   });
   const std::string label = iteration.isLeft && iteration.needsLabel ? edits.freshName("next") : "";
   continues.push_back(label.empty() ? "break;" : "goto " + label + ";");
-  const Text body = render(iteration.children.front());
+  Text body = render(iteration.children.front());
   continues.pop_back();
   if (!iteration.isLeft)
     return body;

@@ -92,7 +92,7 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
   const auto element = [&](std::int64_t i) { return view.elementAt(plus(first, number(i))); };
   const std::int64_t count = isNarrow ? 1 : ratio;
 
-  std::vector<Text> parts;
+  SmallVector<Text, 4> parts;
   for (std::int64_t i = 0; i < count; ++i)
     parts.push_back(element(i).text);
   const Expression stored =
