@@ -244,6 +244,12 @@ Outcome checkInlinable(const Unit &unit, const CallExpr *call) {
     return refuse("which a macro defines");
   if (macros.hasDirectives(helper->getSourceRange()))
     return refuse("whose code depends on the preprocessor", "turn its #if lines into ordinary ifs");
+  const LangOptions &language = unit.ast().getLangOpts();
+  if (findNode<BinaryOperator>(body, [&](const BinaryOperator *op) {
+        return op->getType()->hasFloatingRepresentation() &&
+               op->getFPFeaturesInEffect(language) != call->getFPFeaturesInEffect(language);
+      }))
+    return refuse("whose floating-point pragmas differ from those here");
   bool hasStatic = false;
   forEachVariable(body, [&](const VarDecl *variable) { hasStatic |= !isPrivate(variable); });
   if (hasStatic || helper->isVariadic() || helper->getNumParams() != call->getNumArgs() ||

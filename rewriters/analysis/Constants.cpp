@@ -179,7 +179,11 @@ Integer Evaluator::compute(const Expr *expr) {
   }
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
     const Integer test = value(choice->getCond());
-    if (!test)
+    // The arm that is not taken still has a say in the type.
+    const Expr *other =
+        test && test->getBoolValue() ? choice->getFalseExpr() : choice->getTrueExpr();
+    if (!test || (hasConfigurableType(unit, other) &&
+                  !Evaluator(unit, {.pin = environment.pin}).whole(other)))
       return std::nullopt;
     return value(test->getBoolValue() ? choice->getTrueExpr() : choice->getFalseExpr());
   }
@@ -305,12 +309,15 @@ const Expr *Evaluator::entryOf(const Expr *lvalue) {
   const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue->IgnoreParens());
   if (!subscript) {
     const VarDecl *table = variableNamedBy(lvalue);
-    const bool isFixed = table && table->getType()->isArrayType() && table->getInit() &&
-                         (!isPrivate(table) || table->getType().isConstant(unit.ast())) &&
-                         !macros.configurableMacroAt(lvalue->getExprLoc()) &&
-                         !macros.hasConfigurableType(table) &&
-                         !macros.isConditional(table->getLocation(), lvalue->getExprLoc()) &&
-                         !macros.hasDirectives(table->getSourceRange());
+    const bool isFixed =
+        table && table->getType()->isArrayType() && table->getInit() &&
+        (!isPrivate(table) || table->getType().isConstant(unit.ast())) &&
+        !macros.configurableMacroAt(lvalue->getExprLoc()) && !macros.hasConfigurableType(table) &&
+        !macros.isConditional(table->getLocation(), lvalue->getExprLoc()) &&
+        !macros.hasDirectives(table->getSourceRange()) && !findConfigurableLayout(unit, table) &&
+        (writtenSizesOf(table).size() == 1 ||
+         llvm::all_of(writtenSizesOf(table),
+                      [&](const Expr *size) { return !size || whole(size); }));
     return isFixed ? onlyValueOf(unit, table) : nullptr;
   }
   const Expr *row = aggregateOf(subscript);
@@ -319,13 +326,7 @@ const Expr *Evaluator::entryOf(const Expr *lvalue) {
   const auto *list = dyn_cast_or_null<InitListExpr>(index ? entryOf(row) : nullptr);
   if (!list || list->isStringLiteralInit() || *index < 0 || *index >= list->getNumInits())
     return nullptr;
-  // A macro that gives several entries moves those after it.
-  const auto entries = list->inits().take_front(index->getExtValue());
-  return llvm::any_of(
-             entries,
-             [&](const Expr *entry) { return macros.configurableMacroAt(entry->getBeginLoc()); })
-             ? nullptr
-             : list->getInit(index->getExtValue());
+  return list->getInit(index->getExtValue());
 }
 
 Integer Evaluator::name(const DeclRefExpr *name) {
@@ -433,6 +434,42 @@ std::optional<std::int64_t> pinnedValue(const Unit &unit, const Expr *expr, Pins
   if (result)
     pins.merge(used);
   return result;
+}
+
+const Expr *findConfigurableLayout(const Unit &unit, const VarDecl *variable) {
+  std::optional<const Expr *> &known = unit.factsAbout(variable).configurableLayout;
+  if (known)
+    return *known;
+  const Macros &macros = unit.macros();
+  const std::function<const Expr *(const Expr *)> find = [&](const Expr *value) -> const Expr * {
+    if (const auto *string = dyn_cast<StringLiteral>(value->IgnoreParenImpCasts()))
+      return std::any_of(string->tokloc_begin(), string->tokloc_end(),
+                         [&](SourceLocation at) { return macros.configurableMacroAt(at); })
+                 ? value
+                 : nullptr;
+    if (const auto *designated = dyn_cast<DesignatedInitExpr>(value)) {
+      for (unsigned i = 1; i < designated->getNumSubExprs(); ++i)
+        if (!fixedValue(unit, designated->getSubExpr(i)))
+          return designated->getSubExpr(i);
+      return macros.configurableMacroAt(value->getBeginLoc()) ? value : find(designated->getInit());
+    }
+    const auto *list = dyn_cast<InitListExpr>(value);
+    if (!list)
+      return nullptr;
+    // Where the list has room, a macro could stand for several values.
+    const InitListExpr *meaning = list->isSemanticForm() ? list : list->getSemanticForm();
+    const bool hasRoom = meaning->hasArrayFiller() || findNode<ImplicitValueInitExpr>(meaning) ||
+                         llvm::is_contained(writtenSizesOf(variable), nullptr);
+    for (const Expr *item : (list->getSyntacticForm() ? list->getSyntacticForm() : list)->inits())
+      if (const Expr *found =
+              hasRoom && macros.configurableMacroAt(item->getBeginLoc()) ? item : find(item))
+        return found;
+    return macros.configurableMacroAt(list->getLBraceLoc()) ? list : nullptr;
+  };
+  // A designator that reads this very table finds nothing in it meanwhile.
+  known = variable->getInit();
+  known = variable->getInit() ? find(variable->getInit()) : nullptr;
+  return *known;
 }
 
 SmallVector<const Expr *, 2> writtenSizesOf(const DeclaratorDecl *array) {

@@ -44,6 +44,10 @@ std::optional<std::int64_t> fixedValue(const Unit &unit, const clang::Expr *expr
 /// The value in this build. Adds what it rests on to `pins`.
 std::optional<std::int64_t> pinnedValue(const Unit &unit, const clang::Expr *expr, Pins &pins);
 
+/// The part of a variable's initialiser that could put its values in other elements, or give a
+/// string other characters, in another build. Null if there is none.
+const clang::Expr *findConfigurableLayout(const Unit &unit, const clang::VarDecl *variable);
+
 /// The sizes of an array's dimensions as they are written, outermost first, through typedefs. One
 /// that an initialiser gives is null.
 llvm::SmallVector<const clang::Expr *, 2> writtenSizesOf(const clang::DeclaratorDecl *array);

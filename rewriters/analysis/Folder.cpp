@@ -217,11 +217,7 @@ void Folder::walkChoice(const ConditionalOperator *choice, std::vector<Fold> &fo
                          !isa_and_nonnull<DeclStmt, CallExpr, ReturnStmt>(user) &&
                          !(isa_and_nonnull<BinaryOperator>(user) &&
                            cast<BinaryOperator>(user)->getOpcode() == BO_Assign);
-    const bool keepsType =
-        !hasConfigurableType(unit, choice) ||
-        unit.ast().hasSameUnqualifiedType(choice->getTrueExpr()->IgnoreImpCasts()->getType(),
-                                          choice->getFalseExpr()->IgnoreImpCasts()->getType());
-    if (!mayFuse && keepsType) {
+    if (!mayFuse && !hasConfigurableType(unit, choice)) {
       skip(choice->getCond());
       walk(arm, folds);
       folds.push_back({Fold::Operand, choice, llvm::APSInt(), arm});

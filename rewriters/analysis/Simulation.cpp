@@ -199,7 +199,7 @@ void Simulator::branch(Instance &instance, const IfStmt *branch) {
 bool Simulator::chooseCase(Instance &instance, const SwitchStmt *choice) {
   const Knowledge test = folder.inspect(choice->getCond());
   const auto *body = dyn_cast<CompoundStmt>(choice->getBody());
-  if (!test.constant || !folder.varies(test) || !body ||
+  if (!test.constant || !folder.varies(test) || !body || hasLabel(body) ||
       unit.macros().hasDirectives(choice->getSourceRange()))
     return false;
   const SwitchCase *entry = nullptr;

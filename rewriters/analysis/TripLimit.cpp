@@ -209,7 +209,7 @@ std::optional<TripLimit> TripLimits::find() {
   }
   if (!last)
     return std::nullopt;
-  return TripLimit{*last, isByAccess, followsCondition};
+  return TripLimit{*last, isByAccess, followsCondition, isByAccess && jumps.leavesEarly()};
 }
 
 } // namespace unspill

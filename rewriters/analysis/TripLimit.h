@@ -22,6 +22,8 @@ struct TripLimit {
   bool isByAccess = false;
   /// Whether it is to be tested after the loop's own condition, which has effects.
   bool followsCondition = false;
+  /// Whether the last iteration only gets as far as an exit. A first one can, wherever it starts.
+  bool endsInPart = false;
 };
 
 class TripLimits {

@@ -70,19 +70,32 @@ unsigned Edits::startOfHints(const Stmt *loop) {
   const Range gap{unit.extent(previous->location).end, start};
   // A hint that only other builds see, in a conditional or a macro, belongs to the loop as well.
   const ArrayRef<Directive> directives = unit.macros().directivesIn({gap.begin, keyword});
-  const bool hasHint = llvm::any_of(directives, [&](const Directive &directive) {
-    return directive.kind == Directive::Other && directive.name == "unroll";
-  });
+  unsigned floor = gap.begin;
   for (const Word &word : llvm::reverse(unit.macros().wordsIn(gap))) {
     if (llvm::any_of(directives, [&](const Directive &d) { return d.range.contains(word.offset); }))
       continue;
     const MacroCall *call = unit.trace().callAt(word.offset);
-    if (call && call->macro->isObjectLike() && StringRef(word.text).contains_insensitive("unroll"))
-      start = word.offset;
-    else
-      return start;
+    if (!call || !call->macro->isObjectLike() || !word.text.contains_insensitive("unroll")) {
+      floor = word.offset;
+      break;
+    }
+    start = word.offset;
   }
-  return hasHint && gap.begin <= gap.end ? std::min(start, directives.front().range.begin) : start;
+  int depth = 0;
+  bool hasHint = false;
+  for (const Directive &directive : llvm::reverse(directives)) {
+    const bool isHint = directive.kind == Directive::Other &&
+                        llvm::is_contained({"unroll", "nounroll"}, directive.name);
+    depth += (directive.kind == Directive::EndIf) - (directive.kind == Directive::If);
+    if (directive.range.begin < floor || depth < 0 ||
+        (depth == 0 && directive.kind == Directive::Else) ||
+        !(isHint || directive.kind <= Directive::EndIf))
+      break;
+    hasHint |= isHint;
+    if (depth == 0 && std::exchange(hasHint, false))
+      start = std::min(start, directive.range.begin);
+  }
+  return start;
 }
 
 std::optional<Range> Edits::locateStatement(const Stmt *statement) {

@@ -357,7 +357,9 @@ Outcome Macros::checkMovable(Range range) const {
     else if (directive.kind == Directive::EndIf ||
              (directive.kind == Directive::Else && open.empty()))
       return refuse(directive, "this conditional starts outside the code that would change");
-    else if (directive.kind != Directive::Else && directive.kind != Directive::Other)
+    else if (directive.kind == Directive::Other
+                 ? directive.name == "OPENCL" || directive.name == "STDC"
+                 : directive.kind != Directive::Else)
       return refuse(directive, "this directive changes what the code around it means");
   }
   if (!open.empty())

@@ -120,6 +120,7 @@ public:
   struct VariableFacts {
     std::optional<bool> isPlain;
     std::optional<const clang::Expr *> onlyValue;
+    std::optional<const clang::Expr *> configurableLayout;
   };
   VariableFacts &factsAbout(const clang::VarDecl *variable) const { return facts[variable]; }
 

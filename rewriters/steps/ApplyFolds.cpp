@@ -79,7 +79,8 @@ void applyOperand(Edits &edits, const Fold &fold) {
   Expression value = edits.take(operand);
   const auto *op = dyn_cast<BinaryOperator>(fold.expr);
   if (op && op->isLogicalOp()) {
-    if (!isCondition(unit, op) &&
+    if (!(isCondition(unit, op) && operand->getType()->isIntegerType() &&
+          !hasConfigurableType(unit, operand)) &&
         !(operand->isKnownToHaveBooleanValue() && nameOf(operand->getType()) == "int"))
       value = binary(value, BO_NE, number(0));
   } else if (const QualType type = fold.expr->getType();

@@ -15,6 +15,35 @@ using namespace clang;
 namespace unspill {
 namespace {
 
+/// Whether the counter starts as a small natural number, so that its signedness does not matter.
+bool startsNatural(const Unit &unit, const Counter &counter) {
+  const Interval start = counter.start ? rangeOf(unit, counter.start) : Interval{-1, -1};
+  return start.low >= 0 && start.high <= INT32_MAX;
+}
+
+/// Whether the counter does not start beyond `last`. Adds what that rests on to `pins`.
+bool startsWithin(const LoopRewrite &rewrite, const Counter &counter, const Affine &last,
+                  Pins &pins) {
+  const Unit &unit = rewrite.unit;
+  const bool rises = counter.step > 0;
+  const auto isWithin = [&](std::int64_t start, std::int64_t end) {
+    return rises ? start <= end : start >= end;
+  };
+  if (counter.start) {
+    const Interval start = rangeOf(unit, counter.start);
+    // An array's size is at least one in every build.
+    const bool isSize = rises && last.terms.size() == 1 && last.terms.begin()->second.factor == 1 &&
+                        start.high == 0 &&
+                        !findNode<DeclRefExpr>(last.terms.begin()->second.expr) &&
+                        last.constant >= -1;
+    if (isSize || (last.terms.empty() && isWithin(rises ? start.high : start.low, last.constant)))
+      return true;
+  }
+  const auto start = rewrite.unrolling.valueAt(rewrite.loop.statement, counter.variable, pins);
+  const auto end = pinnedValue(unit, last, pins);
+  return start && end && isWithin(*start, *end);
+}
+
 /// `body` under a test, without braces if it is one expression that had none.
 Text guarded(const LoopRewrite &rewrite, const Expression &test, const Text &body) {
   return isa<Expr>(rewrite.loop.body)
@@ -25,8 +54,9 @@ Text guarded(const LoopRewrite &rewrite, const Expression &test, const Text &bod
 /// `position` has not passed `last`.
 Expression isWithin(Edits &edits, Expression position, const Counter &counter, const Affine &last) {
   const bool rises = counter.step > 0;
-  const bool isPlain = counter.variable->getType()->isSignedIntegerType() ||
-                       (rises && last.terms.empty() && last.constant >= 0);
+  const bool isPlain =
+      counter.variable->getType()->isSignedIntegerType() ||
+      (rises && last.terms.empty() && last.constant >= 0 && startsNatural(edits.unit, counter));
   if (!isPlain)
     position = converted("int", position);
   return binary(position, rises ? BO_LT : BO_GE, print(edits, last + Affine{rises}));
@@ -39,7 +69,7 @@ std::optional<BinaryOperatorKind> monotonicTest(const LoopRewrite &rewrite, cons
   const bool rises = counter.step > 0;
   const bool keepsOrder =
       (bound.type->isSignedIntegerType() && counter.variable->getType()->isSignedIntegerType()) ||
-      (rises && counter.start && rangeOf(rewrite.unit, counter.start).low >= 0);
+      (rises && startsNatural(rewrite.unit, counter));
   if (!keepsOrder)
     return std::nullopt;
   if (bound.op != BO_NE)
@@ -172,6 +202,9 @@ bool capLoop(const LoopRewrite &rewrite) {
           !(type->isSignedIntegerType() ? llvm::isIntN(width, past) : llvm::isUIntN(width, past)))
         continue;
     }
+    if ((limit->endsInPart || unit.ast().isPromotableIntegerType(counter.variable->getType())) &&
+        !startsWithin(rewrite, counter, limit->last, pins))
+      continue;
     const auto saysSo = [&](const Expr *test) {
       const auto bound = boundOf(unit, rewrite.loop, test);
       const auto end = bound && bound->counter.variable == counter.variable

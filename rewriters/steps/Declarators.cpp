@@ -148,6 +148,11 @@ Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
     type = type.getNextTypeLoc();
   if (record && !isAlias)
     return record->getKindName().str() + " " + record->getNameAsString();
+  // A name that a function declares may be out of scope where the type is wanted.
+  if (isAlias && !record &&
+      !type.getType()->getAs<TypedefType>()->getDecl()->isDefinedOutsideFunctionOrMethod() &&
+      !unit.macros().isConfigurable(type))
+    return nameOf(type.getType());
   // A built-in type's words may have qualifiers between them.
   if (!isAlias && type.getBeginLoc().isFileID() && type.getEndLoc().isFileID())
     return nameOf(type.getType());

@@ -2,6 +2,7 @@
 
 #include "source/Macros.h"
 #include "steps/Declarators.h"
+#include "steps/Initializers.h"
 #include "steps/InlineCalls.h"
 #include "steps/MergeArrays.h"
 #include "steps/ResolvePointers.h"
@@ -26,6 +27,8 @@ Outcome checkAllUsesAreSeen(Edits &edits, const VarDecl *variable) {
   edits.requireWritten(variable->getLocation());
   if (hasEdits(edits))
     return std::nullopt;
+  if (auto refusal = checkFixedLayout(unit, variable))
+    return refusal;
   if (unit.macros().hasDirectives(declaration->getSourceRange()))
     return unit.macros().checkUnconditional(unit.extent(declaration->getSourceRange()));
   return unit.macros().checkNoHiddenUse(scope, {variable->getName()});

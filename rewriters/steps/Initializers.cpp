@@ -1,5 +1,6 @@
 #include "steps/Initializers.h"
 
+#include "analysis/Constants.h"
 #include "analysis/Elements.h"
 #include "source/Macros.h"
 
@@ -40,6 +41,13 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
 }
 
 } // namespace
+
+Outcome checkFixedLayout(const Unit &unit, const VarDecl *variable) {
+  if (const Expr *part = findConfigurableLayout(unit, variable))
+    return Refusal{unit.place(part), "build options can change which elements this initialises",
+                   "assign these elements in statements"};
+  return std::nullopt;
+}
 
 std::vector<ElementValue> takeElementValues(Edits &edits, const VarDecl *array) {
   std::vector<ElementValue> values;

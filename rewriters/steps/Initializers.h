@@ -12,6 +12,9 @@ struct ElementValue {
   bool isPure;
 };
 
+/// Refuses unless the initialiser's values are for the same elements and members in every build.
+Outcome checkFixedLayout(const Unit &unit, const clang::VarDecl *variable);
+
 /// Takes the values that an array's initialiser gives, in order. The other elements are zero.
 std::vector<ElementValue> takeElementValues(Edits &edits, const clang::VarDecl *array);
 

@@ -56,6 +56,8 @@ Outcome mergeArrays(Edits &edits, ArrayGoal &goal, const VarDecl *array) {
     if (auto refusal = unit.macros().checkNoHiddenUse(
             unit.extent(unit.parent(declaration)->getSourceRange()), {one->getName()}))
       return refusal;
+    if (auto refusal = checkFixedLayout(unit, one))
+      return refusal;
     if (!declaration->isSingleDecl())
       return separateDeclarators(edits, declaration);
   }

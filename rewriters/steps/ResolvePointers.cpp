@@ -23,8 +23,10 @@ const Expr *pointerUnder(const Expr *lvalue) {
 bool isDirect(const Unit &unit, const DeclRefExpr *use) {
   const auto element = elementAccessOf(unit, use);
   const Access access = element ? element->access : accessOf(unit, use);
-  if (!element)
-    return isa_and_nonnull<UnaryExprOrTypeTraitExpr>(unit.user(access.target));
+  if (!element) {
+    const auto *size = dyn_cast_or_null<UnaryExprOrTypeTraitExpr>(unit.user(access.target));
+    return size && size->getKind() == UETT_SizeOf;
+  }
   return access.kind != Access::Address || builtinStoringThrough(unit, access.operation);
 }
 

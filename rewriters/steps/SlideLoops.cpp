@@ -132,7 +132,15 @@ bool predicate(const LoopRewrite &rewrite, const Counter &counter) {
   if (stops || goes)
     tests.push_back(first->getCond());
   const auto readsArray = [&](const Expr *test) { return rewrite.indexes(counter.variable, test); };
-  if (limits.empty() || llvm::none_of(tests, readsArray) ||
+  // With the data out of its condition, the loop must still end, in every build.
+  const auto ends = [&](const Expr *limit) {
+    const auto bound = boundOf(unit, loop, limit);
+    if (!bound || bound->counter.variable != counter.variable)
+      return false;
+    return bound->op == BO_NE ? counter.step == -1 && fixedValue(unit, bound->limit) == 0
+                              : (counter.step > 0) == (bound->op == BO_LT || bound->op == BO_LE);
+  };
+  if (llvm::none_of(limits, ends) || llvm::none_of(tests, readsArray) ||
       rewrite.jumps.breaks.size() != (stops || goes ? 1U : 0U) ||
       unit.macros().hasDirectives(loop.statement->getSourceRange()))
     return false;
@@ -242,7 +250,7 @@ bool sweep(const LoopRewrite &rewrite, const Counter &counter) {
 } // namespace
 
 bool predicateSlide(const LoopRewrite &rewrite) {
-  return !rewrite.unrolling.isStuck(rewrite.loop.statement) &&
+  return rewrite.unrolling.isUnrolled(rewrite.loop.statement) &&
          llvm::any_of(rewrite.counters, [&](const Counter &counter) {
            return isCandidate(rewrite, counter) &&
                   rewrite.unrolling.isKnownAt(rewrite.loop.statement, counter.variable) &&

@@ -39,6 +39,16 @@ Outcome dropPointer(Edits &edits, const VarDecl *variable, const VarDecl *pointe
                                         {pointer->getName()});
 }
 
+/// Whether an lvalue stays the same object while its members are copied one by one.
+bool staysPut(const Unit &unit, const Expr *lvalue) {
+  const VarDecl *holder = variableHolding(lvalue);
+  unsigned mentions = 0;
+  forEach<DeclRefExpr>(lvalue,
+                       [&](const DeclRefExpr *use) { mentions += use->getDecl() == holder; });
+  return lvalue->isGLValue() && isPure(lvalue) && !readsMemory(unit, lvalue) && mentions <= 1 &&
+         !lvalue->getType().isVolatileQualified();
+}
+
 class Splitter {
 public:
   Splitter(Edits &edits, ArrayGoal &goal, const VarDecl *variable)
@@ -182,7 +192,7 @@ Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
     return std::nullopt;
   }
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(user);
-      size && !elementTypeOf(unit, variable).empty()) {
+      size && size->getKind() == UETT_SizeOf && !elementTypeOf(unit, variable).empty()) {
     edits.replace(size, {"sizeof(" + elementTypeOf(unit, variable) + ")"});
     return std::nullopt;
   }
@@ -191,7 +201,7 @@ Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
     const bool isInward = assignment->getLHS()->IgnoreParens() == use;
     const Expr *other =
         (isInward ? assignment->getRHS() : assignment->getLHS())->IgnoreParenImpCasts();
-    if (other->isGLValue() && isPure(other) && !findUse(other, variable)) {
+    if (staysPut(unit, other) && !findUse(other, variable)) {
       copies[assignment] = {other, isInward};
       return std::nullopt;
     }

@@ -96,7 +96,7 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
   for (std::int64_t i = 0; i < count; ++i)
     parts.push_back(element(i).text);
   const Expression stored =
-      count == 1 ? element(0) : converted(storedType, {"(" + join(parts, ", ") + ")"});
+      count == 1 ? element(0) : converted(storedType, {"(" + unspill::join(parts, ", ") + ")"});
   const Expression loaded = reinterpreted(copyType, storedType, stored);
   Text suffix;
   if (isNarrow) {

@@ -107,5 +107,40 @@ TEST(BuildOptions, RefusesWhatOnlyOtherBuildsSee) {
               RefusedBecause("only a part of a loop or a branch"));
 }
 
+TEST(BuildOptions, RefusesAnInitialiserWhoseLayoutTheySet) {
+  for (const std::string initializer : {"{[OPTION] = 5}", "{OPTION}"})
+    EXPECT_THAT(check(kernelWith("uint a[4] = " + initializer + ";\na[x & 3]++;\nh = a[1];"),
+                      Scalars, {"-DOPTION=1"}),
+                RefusedBecause("which elements this initialises"));
+  EXPECT_THAT(check(kernelWith("char a[4] = OPTION;\na[x & 3]++;\nh = a[1];"), Scalars,
+                    {"-DOPTION=\"ab\""}),
+              RefusedBecause("which elements this initialises"));
+}
+
+TEST(BuildOptions, ATableAndAnUntakenArmKeepTheirMacros) {
+  fixedForAllBuilds(kernelWith(R"(
+    uint a[4];
+    for (int i = 0; i < 4; i++)
+        a[i] = (i < 2 ? n + i : Y) / 2 * 10;
+    for (int i = 0; i < 4; i++)
+        h = h * 31 + a[order[i]];)",
+                               "constant int order[4] = {[K] = 2, [3] = 1};"),
+                    Scalars, {"-DK=1 -DY=1", "-DK=2 -DY=1.5f"});
+}
+
+TEST(BuildOptions, ADefinitionAboveAPragmaStays) {
+  fixedForAllBuilds(kernelWith(R"(
+    uint a[8] = {x, 2, 3};
+#ifdef WIDE
+#undef STEP
+#define STEP 7
+#endif
+#pragma unroll
+    for (int i = 0; i < n; i++)
+        h = h * STEP + a[i];)",
+                               "#define STEP 3"),
+                    Scalars, {"-DPLAIN", "-DWIDE"});
+}
+
 } // namespace
 } // namespace unspill::test

@@ -119,5 +119,21 @@ TEST(ExposeUses, NamesTheSettingThatLimitsInlining) {
               RefusedBecause("raise max-inlined-nodes"));
 }
 
+TEST(ExposeUses, RefusesToCopyByMembersToATargetThatMoves) {
+  EXPECT_THAT(check(kernelWith("node s = {1, {x}}; s.v[x & 1]++; global node *p = (global node "
+                               "*)out; p[p->next] = s;",
+                               "typedef struct { int next; int v[2]; } node;"),
+                    Scalars),
+              RefusedBecause("used as a whole"));
+}
+
+TEST(ExposeUses, RefusesAHelperUnderOtherFloatingPointPragmas) {
+  EXPECT_THAT(check(kernelWith("float a[2] = {x, 2}; h = sum(a);",
+                               "#pragma OPENCL FP_CONTRACT OFF\nfloat sum(float *p) { return p[0] "
+                               "* p[1] + 1; }\n#pragma OPENCL FP_CONTRACT ON"),
+                    Scalars),
+              RefusedBecause("floating-point pragmas"));
+}
+
 } // namespace
 } // namespace unspill::test

@@ -145,5 +145,26 @@ TEST(SweepLoop, StartsAtARunTimePosition) {
                         {1, 7, 12});
 }
 
+TEST(CapLoop, FollowsACounterThatWrapsIntoRange) {
+  const std::string source = kernelWith(Fill + R"(
+    for (uint i = -1; i != n - 1; i++)
+        a[i + 1] += 3;
+    uchar at = 255;
+    for (int left = n; left-- > 0;)
+        a[++at] ^= x;)" + Digest);
+  EXPECT_TRUE(sameResults(source, {fix(source, Scalars), fix(source, Compact)}));
+}
+
+TEST(CapLoop, KeepsAFirstIterationThatStartsPastTheEnd) {
+  EXPECT_TRUE(rewrites(kernelWith(Fill + R"(
+    for (int i = 100;; i++) {
+        h += i;
+        if (i >= n)
+            break;
+        a[i] = 0;
+    })" + Digest),
+                       Scalars));
+}
+
 } // namespace
 } // namespace unspill::test
