@@ -111,7 +111,8 @@ void Redirector::editBody(const Variant &variant) {
   for (const auto &[call, callee] : variant.calls) {
     if (callee->name != callee->function->getName())
       replaceToken(call->getCallee()->IgnoreParenImpCasts()->getBeginLoc(), callee->name);
-    SmallVector<Text, 2> extra;
+    std::vector<Text> extra;
+    extra.reserve(callee->named.size());
     for (const Redirection *table : callee->named)
       extra.emplace_back(table->name);
     if (!extra.empty())
