@@ -163,6 +163,9 @@ Outcome profileInRegisters(const Site &site, Transaction transaction, ArrayGoal 
     for (const Touch &touch : touchesOf(unit, variable)) {
       const double choices =
           choicesOf(unit, touch, [&](const Expr *index) { return !unrolling.isResolved(index); });
+      if (touch.node == touch.indices.front() && !unrolling.isResolved(touch.node) &&
+          !isa<ArraySubscriptExpr>(unit.user(touch.node)))
+        return Refusal{unit.place(touch.node), "this mask is known only at run time"};
       profile.wordsSelected += workload.executions(touch.node) * touch.words * (choices - 1);
     }
   // A sweep tests every position, whichever it acts on.
@@ -175,26 +178,57 @@ bool isOwn(const Site &site, const VarDecl *variable) {
   return variable->getDeclContext() == &site.function;
 }
 
+bool isWatched(const Site &site, const VarDecl *variable) {
+  return isPrivate(variable) && (site.isEnabled(ScalarizeRule, variable->getLocation()) ||
+                                 site.isEnabled(LocalizeRule, variable->getLocation()));
+}
+
+/// The variables of one function that have the same name and type share their fate. Most are copies
+/// that unrolling made, and a later run could not tell those from the rest.
+std::vector<const VarDecl *> namesakesOf(const Site &site, const VarDecl *variable) {
+  std::vector<const VarDecl *> namesakes;
+  forEachVariable(cast<FunctionDecl>(variable->getDeclContext())->getBody(),
+                  [&](const VarDecl *other) {
+                    if (other->getDeclName() == variable->getDeclName() &&
+                        site.unit.ast().hasSameType(other->getType(), variable->getType()) &&
+                        isWatched(site, other))
+                      namesakes.push_back(other);
+                  });
+  return namesakes;
+}
+
+ArraySurvey surveyAll(const Site &site, ArrayRef<const VarDecl *> variables) {
+  ArraySurvey all;
+  for (const VarDecl *variable : variables) {
+    const ArraySurvey one =
+        surveyArray(site.unit, variable,
+                    site.settings.force ? MostInlinedNodes : site.settings.maxInlinedNodes);
+    all.runTimeIndex = all.runTimeIndex ? all.runTimeIndex : one.runTimeIndex;
+    all.obstacle = all.obstacle ? all.obstacle : one.obstacle;
+    // A table with other than constant values is written by its initialiser.
+    all.isWritten |= one.isWritten || !variable->getInit() ||
+                     !variable->getInit()->isConstantInitializer(site.unit.ast(), false);
+  }
+  return all;
+}
+
 /// Nothing if the variable is no concern of these rules.
 std::optional<ArrayStudy> study(const Site &site, const VarDecl *variable) {
   const Unit &unit = site.unit;
   const Settings &settings = site.settings;
   const QualType type = variable->getType();
-  if (!isPrivate(variable) || !(holdsArray(type) || type->isVectorType()) ||
-      unit.ast().getBaseElementType(type).isVolatileQualified() || unit.uses(variable).empty() ||
-      type->isIncompleteType() || bytesOf(unit.ast(), type) == 0 ||
-      (type->isVectorType() && indicesOf(unit, variable).empty()) ||
-      !(site.isEnabled(ScalarizeRule, variable->getLocation()) ||
-        site.isEnabled(LocalizeRule, variable->getLocation())))
+  if (unit.ast().getBaseElementType(type).isVolatileQualified() || type->isIncompleteType() ||
+      bytesOf(unit.ast(), type) == 0)
     return std::nullopt;
-  const ArraySurvey survey =
-      surveyArray(unit, variable, settings.force ? MostInlinedNodes : settings.maxInlinedNodes);
+  const std::vector<const VarDecl *> namesakes = namesakesOf(site, variable);
+  if (llvm::all_of(namesakes, [&](const VarDecl *one) { return unit.uses(one).empty(); }))
+    return std::nullopt;
+  const ArraySurvey survey = surveyAll(site, namesakes);
   const std::int64_t bytes = bytesOf(unit.ast(), type);
   const bool isSmall =
       (bytes <= settings.smallArrayBytes || type->isVectorType()) && !settings.force;
   // A compiler keeps a table that is never written in constant memory, not in scratch.
-  const bool isTable = !survey.isWritten && variable->getInit() &&
-                       variable->getInit()->isConstantInitializer(unit.ast(), false);
+  const bool isTable = !survey.isWritten;
   if ((!survey.runTimeIndex && (isSmall || !isOwn(site, variable))) || (isTable && !settings.force))
     return std::nullopt;
 
@@ -244,10 +278,12 @@ Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
   llvm::StringSet<> owners;
   std::set<Origin> origins;
   for (const ArrayStudy *study : studies) {
-    goal.add(site.unit, study->variable);
-    if (!isOwn(site, study->variable)) {
+    if (!isOwn(site, study->variable))
       owners.insert(cast<FunctionDecl>(study->variable->getDeclContext())->getName());
-      origins.insert(originOf(site.unit, study->variable));
+    for (const VarDecl *variable : namesakesOf(site, study->variable)) {
+      goal.add(site.unit, variable);
+      if (!isOwn(site, variable))
+        origins.insert(originOf(site.unit, variable));
     }
   }
   if (owners.empty())
@@ -287,15 +323,17 @@ unsigned largestGroupOf(const Site &site) {
 
 std::vector<ArrayStudy> studyArrays(const Site &site) {
   std::vector<ArrayStudy> studies;
-  std::set<std::pair<Origin, StringRef>> seen;
+  std::set<std::tuple<const DeclContext *, StringRef, const void *>> seen;
   const auto consider = [&](const VarDecl *variable) {
     const QualType type = variable->getType();
-    if ((holdsArray(type) || type->isVectorType()) &&
-        !seen.contains({originOf(site.unit, variable), variable->getName()}))
-      if (auto found = study(site, variable)) {
-        seen.emplace(originOf(site.unit, variable), variable->getName());
+    const bool mayMatter =
+        holdsArray(type) || (type->isVectorType() && !indicesOf(site.unit, variable).empty());
+    if (mayMatter && isWatched(site, variable) &&
+        seen.emplace(variable->getDeclContext(), variable->getName(),
+                     type.getCanonicalType().getAsOpaquePtr())
+            .second)
+      if (auto found = study(site, variable))
         studies.push_back(std::move(*found));
-      }
   };
   forEachVariable(site.function.getBody(), consider);
   // Only a kernel can declare __local memory, so it also speaks for the arrays of its helpers.

@@ -74,7 +74,8 @@ double Workload::trips(const Stmt *loop) {
 double Workload::share(const Stmt *parent, const Stmt *child) {
   if (isLoop(parent))
     return child == Loop(parent).init ? 1 : trips(parent);
-  if (!isa<IfStmt, ConditionalOperator, SwitchStmt>(parent) || child == *parent->child_begin())
+  // Both arms of a ?: are evaluated, and a select picks one.
+  if (!isa<IfStmt, SwitchStmt>(parent) || child == *parent->child_begin())
     return 1;
   Pins pins;
   const auto *branch = dyn_cast<IfStmt>(parent);

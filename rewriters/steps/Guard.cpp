@@ -160,10 +160,17 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
     else if (!first)
       first = i;
   }
-  // Those that lie right before it, or across a directive, need not or cannot move.
+  // Those that lie right before it, or across a directive or a namesake, need not or cannot move.
   size_t start = first.value_or(last + 1);
+  const auto changesMeaning = [&](const Stmt *declaration) {
+    return llvm::any_of(unit.macros().wordsIn(unit.extent(declaration->getSourceRange())),
+                        [&](const Word &word) {
+                          return localNamed(unit, edits.function, word.text, declaration) !=
+                                 localNamed(unit, edits.function, word.text, all[start - 1]);
+                        });
+  };
   while (!moved.empty() &&
-         (all[start - 1] == moved.back() ||
+         (all[start - 1] == moved.back() || llvm::any_of(moved, changesMeaning) ||
           unit.macros().checkUnconditional(
               {unit.offset(moved.back()->getBeginLoc()), unit.offset(all[start]->getBeginLoc())})))
     start = llvm::find(all, moved.pop_back_val()) - all.begin();

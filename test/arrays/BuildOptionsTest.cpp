@@ -142,5 +142,33 @@ TEST(BuildOptions, ADefinitionAboveAPragmaStays) {
                     Scalars, {"-DPLAIN", "-DWIDE"});
 }
 
+TEST(BuildOptions, AGuardDoesNotMoveAnArrayPastANameThatItsSizeUses) {
+  fixedForAllBuilds(kernelWith(R"(
+    const int size = N;
+    {
+        uint a[size];
+        const int size = 2;
+        for (int i = 0; i < 4; i++)
+            a[i] = in[gid + i];
+        h = a[x & 3] + size;
+    })"),
+                    Columns, {"-DN=4", "-DN=6"});
+}
+
+TEST(BuildOptions, CopiesOfARefusedArrayAreRefusedOnTheNextRunToo) {
+  EXPECT_TRUE(rewrites(kernelWith(R"(
+    uint a[2] = {x, 3};
+    for (int i = 0; i < 2; i++) {
+        uint b[2] = {a[i], 1};
+        if (i == 0) {
+#ifdef MORE
+            b[1]++;
+#endif
+        }
+        h += b[x & 1];
+    })"),
+                       Scalars));
+}
+
 } // namespace
 } // namespace unspill::test
