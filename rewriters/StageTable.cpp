@@ -16,6 +16,7 @@
 #include "analysis/Staging.h"
 #include "analysis/Tables.h"
 #include "analysis/Variables.h"
+#include "source/Macros.h"
 #include "steps/CopyTables.h"
 #include "steps/Declarators.h"
 #include "steps/MoveToConstant.h"
@@ -107,11 +108,13 @@ bool moveTable(Site &site, const VarDecl *table) {
                         {unit.place(table->getLocation()),
                          describe(table) + " is never written, yet each work-item has its own"}};
   const DeclStmt *declaration = unit.declaration(table);
-  const bool inPlace = unit.ast().getLangOpts().getOpenCLCompatibleVersion() >= 120 &&
-                       unit.parent(declaration) == site.function.getBody() &&
-                       !checkOnlyLaunched(unit, site.function) &&
-                       (destination == Destination::Constant ||
-                        !checkCanCopyAfter(unit, site.function, declaration));
+  const bool inPlace =
+      unit.ast().getLangOpts().getOpenCLCompatibleVersion() >= 120 &&
+      unit.parent(declaration) == site.function.getBody() &&
+      !checkOnlyLaunched(unit, site.function) &&
+      !unit.macros().checkSameControlFlow(unit.extent(site.function.getSourceRange())) &&
+      (destination == Destination::Constant ||
+       !checkCanCopyAfter(unit, site.function, declaration));
   const llvm::StringSet<> shared = helpersSharedWithOthers(unit, site.function);
   const TableId id(site.function, table);
 

@@ -27,17 +27,26 @@ Outcome checkSameInEveryBuild(const Unit &unit, const FunctionDecl &kernel, cons
     return refusal;
   llvm::StringSet<> names{"return",  "break",        "continue",     "goto",
                           "barrier", "get_local_id", "get_global_id"};
-  for (const ParmVarDecl *parameter : kernel.parameters())
-    names.insert(parameter->getName());
-  forEachVariable(kernel.getBody(), [&](const VarDecl *local) { names.insert(local->getName()); });
+  // A macro that the build chooses may be a number, but nothing that names code or data.
+  for (const Directive &directive : macros.directivesIn({0, range.end}))
+    names.insert_range(directive.mentions);
+  const auto reached = functionsReachedBy(kernel);
+  for (const FunctionDecl *function : reached) {
+    for (const ParmVarDecl *parameter : function->parameters())
+      names.insert(parameter->getName());
+    forEachVariable(function->getBody(), [&](const VarDecl *own) { names.insert(own->getName()); });
+  }
   if (auto refusal = macros.checkNoHiddenUse(range, names))
     return refusal;
-  const auto reached = functionsReachedBy(kernel);
+  const auto isChosen = [&](const Stmt *node) {
+    return macros.configurableMacroAt(node->getBeginLoc()).has_value();
+  };
   for (const FunctionDecl *helper : llvm::drop_begin(reached)) {
-    const bool differs =
-        unit.isInText(helper->getLocation())
-            ? macros.checkUnconditional(unit.extent(helper->getSourceRange())).has_value()
-            : macros.hasDirectives(helper->getSourceRange());
+    const SourceRange whole = helper->getSourceRange();
+    const bool differs = unit.isInText(helper->getLocation())
+                             ? macros.checkUnconditional(unit.extent(whole)) ||
+                                   macros.checkNoHiddenUse(unit.extent(whole), names)
+                             : macros.hasDirectives(whole) || findNode(helper->getBody(), isChosen);
     if (differs || macros.isConditional(helper->getLocation(), kernel.getLocation()))
       return Refusal{unit.place(helper->getLocation()),
                      "other build options give " + quote(helper) + " other code"};
@@ -195,9 +204,6 @@ bool Planner::join(Broadcast &broadcast, Slot slot) {
   for (const Hoist::Level &level : hoist.levels)
     variables.push_back(level.loop.counter);
   llvm::append_range(variables, hoist.inputs);
-  // Each nest of loops has a copy of its own; only loads outside loops share one.
-  if (!hoist.levels.empty())
-    used.clear();
   for (const VarDecl *variable : variables)
     if (used.try_emplace(variable->getName(), variable).first->second != variable)
       return false;
@@ -226,8 +232,7 @@ bool Planner::join(Broadcast &broadcast, Slot slot) {
   broadcast.fencesGlobal |= broadcast.idle && llvm::any_of(hoist.reads, [&](const Load &read) {
                               return findStoreTo(unit, read, kernel.getBody());
                             });
-  if (hoist.levels.empty())
-    names = std::move(used);
+  names = std::move(used);
   broadcast.slots.push_back(std::move(slot));
   return true;
 }

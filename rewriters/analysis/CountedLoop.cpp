@@ -2,8 +2,10 @@
 
 #include "analysis/Kernel.h"
 #include "analysis/Loops.h"
+#include "analysis/MemoryEffects.h"
 #include "analysis/Ranges.h"
 #include "analysis/Variables.h"
+#include "source/Macros.h"
 
 using namespace clang;
 
@@ -25,7 +27,8 @@ std::int64_t endOf(const Unit &unit, const CountedLoop &loop) {
     const auto *type = array ? unit.ast().getAsConstantArrayType(array->getType()) : nullptr;
     const Stmt *body = loop.statement->getBody();
     if (type && unit.encloses(body, use) && isUnconditionalIn(unit, use, body) &&
-        accessOf(unit, subscript).kind != Access::Address && !hasConfigurableSize(unit, array))
+        accessOf(unit, subscript).kind != Access::Address && !hasConfigurableSize(unit, array) &&
+        !unit.macros().isConditional(array->getLocation(), use->getLocation()))
       end = std::min<std::int64_t>(end, type->getZExtSize());
   }
   return end;
@@ -90,6 +93,9 @@ bool followsCounters(const Unit &unit, const Expr *index, bool fixedOnly) {
 
 bool isHarmless(const Unit &unit, const Expr *expr) {
   return isPure(expr) && !readsMemory(unit, expr) && !findNode<Expr>(expr, [&](const Expr *part) {
+           // Constant memory never changes, but it does end.
+           if (const auto load = loadAt(part))
+             return !isa<DeclRefExpr>(load->expr);
            if (const auto *call = dyn_cast<CallExpr>(part))
              return builtinCalledBy(call).empty() ||
                     llvm::any_of(call->arguments(), [](const Expr *arg) {

@@ -2,6 +2,7 @@
 
 #include "analysis/Pointers.h"
 #include "analysis/Variables.h"
+#include "source/Macros.h"
 
 using namespace clang;
 
@@ -15,6 +16,14 @@ bool isBuffer(LangAS space) {
 bool mayBeGlobal(QualType object) {
   const LangAS space = object.getAddressSpace();
   return space == LangAS::opencl_global || space == LangAS::opencl_generic;
+}
+
+bool isAlwaysRestrict(const Unit &unit, const ParmVarDecl *parameter) {
+  return parameter->getType().isRestrictQualified() &&
+         llvm::any_of(unit.tokens(parameter->getSourceRange()), [&](const ExpandedToken &token) {
+           return token.kind == tok::kw_restrict &&
+                  !unit.macros().configurableMacroAt(token.location);
+         });
 }
 
 /// Adds the parameters that `pointer` may be derived from, and null for any other source.
@@ -42,7 +51,9 @@ SmallVector<const Expr *, 2> pointersWrittenBy(const Stmt *node) {
     return {nullptr};
   if (const Expr *target = storedBy(node)) {
     const Root root = rootOfLValue(target);
-    if (mayBeGlobal(root.variable ? root.variable->getType() : target->getType()))
+    // A vector's component has no address space of its own.
+    if (root.variable ? mayBeGlobal(root.variable->getType())
+                      : root.pointer && mayBeGlobal(root.pointer->getType()->getPointeeType()))
       return {root.pointer};
   }
   const auto *call = dyn_cast<CallExpr>(node);
@@ -125,7 +136,7 @@ const Expr *findStoreTo(const Unit &unit, const Load &load, const Stmt *region) 
   const auto mayAlias = [&](const Expr *pointer) {
     const ParmVarDecl *written = bufferOf(unit, pointer);
     return !read || !written || read == written ||
-           !(read->getType().isRestrictQualified() || written->getType().isRestrictQualified());
+           !(isAlwaysRestrict(unit, read) || isAlwaysRestrict(unit, written));
   };
   const Stmt *store = findNode(region, [&](const Stmt *node) {
     return llvm::any_of(pointersWrittenAt(unit, node, 0), mayAlias);

@@ -120,11 +120,23 @@ double replayWork(const VarDecl *table, const Demand &demand, const Settings &se
 }
 
 Outcome checkCopyable(const Unit &unit, const FunctionDecl &kernel, const VarDecl *table) {
+  const Macros &macros = unit.macros();
   if (hasConfigurableSize(unit, table) ||
-      (table->isFileVarDecl() &&
-       unit.macros().isConditional(table->getLocation(), kernel.getLocation())))
+      (table->isFileVarDecl() && macros.isConditional(table->getLocation(), kernel.getLocation())))
     return Refusal{unit.place(table->getLocation()),
                    "the size of " + quote(table) + " depends on build options"};
+  const auto isChosen = [&](const ExpandedToken &token) {
+    return macros.configurableMacroAt(token.location).has_value();
+  };
+  if (macros.configurableMacroAt(table->getBeginLoc()) ||
+      (unit.isInText(table->getLocation()) &&
+       llvm::any_of(unit.tokens({table->getBeginLoc(), table->getLocation()}), isChosen)))
+    return Refusal{unit.place(table->getLocation()),
+                   "the address space of " + quote(table) + " may depend on build options"};
+  for (const ParmVarDecl *parameter : kernel.parameters())
+    if (table->isFileVarDecl() && parameter->getName() == table->getName())
+      return Refusal{unit.place(parameter->getLocation()), "this parameter hides the table",
+                     "rename one of them"};
   if (table->isFileVarDecl() || !isConstantTable(table))
     return std::nullopt;
   if (table->getDeclContext() != &kernel)
@@ -212,6 +224,8 @@ Outcome checkCanCopyAfter(const Unit &unit, const FunctionDecl &kernel, const St
   const Range before{unit.offset(body->getBeginLoc()), unit.offset(statement->getBeginLoc())};
   if (unit.parent(statement) == body &&
       std::none_of(body->body_begin(), llvm::find(body->body(), statement), mayLeave) &&
+      !unit.macros().isConditional(statement->getBeginLoc(), body->getEndLoc()) &&
+      !unit.macros().checkSameControlFlow(before) &&
       !unit.macros().checkNoHiddenUse(before, {"return", "goto"}))
     return std::nullopt;
   return Refusal{unit.place(statement), "some work-items may not get to the table's declaration",

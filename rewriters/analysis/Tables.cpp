@@ -122,6 +122,13 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
   if (!isPrivate(variable) || !hasPlainElements(variable) ||
       !unit.isInText(variable->getLocation()))
     return false;
+  const auto *function = cast<FunctionDecl>(variable->getDeclContext());
+  llvm::StringSet<> varying{"get_global_id", "get_local_id", "get_group_id"};
+  for (const ParmVarDecl *parameter : function->parameters())
+    varying.insert(parameter->getName());
+  forEachVariable(function->getBody(), [&](const VarDecl *own) { varying.insert(own->getName()); });
+  if (unit.macros().checkNoHiddenUse(unit.extent(variable->getSourceRange()), varying))
+    return false;
   // Clang folds more than the language calls constant.
   const Expr *list = variable->getInit();
   return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) &&

@@ -146,6 +146,9 @@ Outcome UniformLoads::trace(Hoist &hoist, Region region) const {
       if (!isInvariant(unit, bound, region.front()) || (!isOutermost && !isHarmless(unit, bound)))
         return Refusal{unit.place(bound),
                        "the bound " + unit.quote(bound) + " is not known before the loop"};
+      if (hasConfigurableElement(unit, bound))
+        return Refusal{unit.place(bound),
+                       "the type of " + unit.quote(bound) + " depends on build options"};
       if (auto refusal = traceExpression(hoist, region, bound))
         return refusal;
     }

@@ -18,7 +18,8 @@ Dimensions sourceOf(const CallExpr *call) {
   if (name == "get_global_id" || name == "get_local_id") {
     // A macro could name another dimension in another build.
     const auto *digit = dyn_cast<IntegerLiteral>(call->getArg(0)->IgnoreParenImpCasts());
-    return digit && digit->getLocation().isMacroID() == call->getRParenLoc().isMacroID() &&
+    const SourceManager &sources = call->getDirectCallee()->getASTContext().getSourceManager();
+    return digit && sources.isWrittenInSameFile(digit->getLocation(), call->getRParenLoc()) &&
                    digit->getValue().ult(3)
                ? 1 << digit->getValue().getZExtValue()
                : AllDimensions;

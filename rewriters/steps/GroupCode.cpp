@@ -60,6 +60,7 @@ GroupIds::GroupIds(Edits &edits, const Stmt *place) {
         place ? localNamed(unit, edits.function, wanted, place) : nullptr);
     if (const DeclStmt *statement = known ? unit.declaration(known) : nullptr;
         statement && unit.parent(statement) == edits.function.getBody() &&
+        !unit.macros().isConditional(statement->getBeginLoc(), place->getBeginLoc()) &&
         edits.copy(unit.extent(statement->getSourceRange())).str() == declare(wanted).str())
       return {{wanted}};
     const std::string name = edits.freshName(wanted);

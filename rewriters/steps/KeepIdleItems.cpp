@@ -1,6 +1,7 @@
 #include "steps/KeepIdleItems.h"
 
 #include "analysis/Loops.h"
+#include "analysis/Variables.h"
 #include "source/Style.h"
 #include "steps/Declarators.h"
 
@@ -18,7 +19,7 @@ Expression opposite(Edits &edits, const Expr *test) {
     return binary(opposite(edits, op->getLHS()), BO_LAnd, opposite(edits, op->getRHS()));
   // With a NaN, a comparison and its opposite are both false.
   if (op && op->getOperatorLoc().isFileID() && op->isComparisonOp() &&
-      op->getLHS()->getType()->isIntegerType())
+      op->getLHS()->getType()->isIntegerType() && !hasConfigurableType(edits.unit, op))
     return binary(edits.copy(op->getLHS()), BinaryOperator::negateComparisonOp(op->getOpcode()),
                   edits.copy(op->getRHS()));
   // A macro may bind less tightly in another build.

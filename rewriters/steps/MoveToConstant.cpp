@@ -33,6 +33,11 @@ bool hasLocalType(const Unit &unit, const VarDecl *table) {
 Outcome spellOutLocalNames(Edits &edits, const VarDecl *table) {
   const Unit &unit = edits.unit;
   const Expr *stuck = findNode<Expr>(table->getInit(), [&](const Expr *part) {
+    // Designators are only in the list as it was written.
+    if (const auto *list = dyn_cast<InitListExpr>(part); list && list->getSyntacticForm())
+      return findNode<DesignatedInitExpr>(list->getSyntacticForm(), [](const Expr *designated) {
+               return findNode<DeclRefExpr>(designated, isLocalName);
+             }) != nullptr;
     const auto *conversion = dyn_cast<ExplicitCastExpr>(part);
     const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(part);
     const auto *name = dyn_cast<DeclRefExpr>(part);

@@ -22,7 +22,11 @@ Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size) {
   for (const FunctionDecl *declaration : edits.function.redecls()) {
     // A prototype in an included file inherits the attribute.
     const SourceLocation begin = declaration->getBeginLoc();
-    if (!unit.isInText(begin))
+    // So does one that shares its specifiers with another kernel's.
+    const auto sharesBegin = [&](const Decl *other) {
+      return other != declaration && other->getBeginLoc() == begin;
+    };
+    if (!unit.isInText(begin) || llvm::any_of(unit.declarations(), sharesBegin))
       continue;
     if (begin.isMacroID() &&
         !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.ast().getLangOpts())) {

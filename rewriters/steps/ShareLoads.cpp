@@ -99,7 +99,8 @@ Expression Sharer::copyOperand(const Expr *expr) {
 
 Expression Sharer::firstValueOf(const CountedLoop &loop) {
   const Interval range = rangeOf(unit, loop.start);
-  const bool keepsValue = (range.low >= 0 && range.count() == 1) ||
+  const bool keepsValue = (range.low >= 0 && range.count() == 1 &&
+                           loop.start->IgnoreImpCasts()->getType()->isSignedIntegerType()) ||
                           unit.ast().hasSameUnqualifiedType(loop.start->IgnoreImpCasts()->getType(),
                                                             loop.counter->getType());
   const Expression first = copyOperand(loop.start);
@@ -164,7 +165,9 @@ Text Sharer::copyLoop(const Slot &model) {
 
   Expression runs, exists;
   for (const Hoist::Level &level : model.hoist.levels)
-    if (!level.indexes && !level.loop.trips)
+    // Counting on from a start that is past the limit could wrap round.
+    if (!level.loop.trips && (!level.indexes || (rangeOf(unit, level.loop.start).count() > 1 &&
+                                                 !(model.isTiled && &level.loop == loops.front()))))
       runs = both(runs, entryTestOf(level.loop));
   if (loops.empty()) {
     runs = both(runs, binary(ids.id(), BO_EQ, number(0)));
