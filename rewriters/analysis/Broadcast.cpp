@@ -139,7 +139,10 @@ bool Planner::pays(const Load &load, const Stmt *loop) {
 /// Whether unrolling the loop would leave little code.
 bool Planner::isShort(const Stmt *loop) {
   const Stmt *body = Loop(loop).body;
-  return !findNode(body, isLoop) && workload.work(body) <= settings.tileUnrollWork;
+  // Code under a branch costs little on average, but every copy has all of it.
+  const auto isNested = [&](const IfStmt *branch) { return findNode<IfStmt>(branch->getThen()); };
+  return !findNode(body, isLoop) && !findNode<IfStmt>(body, isNested) &&
+         workload.work(body) <= settings.tileUnrollWork;
 }
 
 std::optional<Slot> Planner::layOut(const Hoist &hoist) const {
