@@ -18,9 +18,13 @@ namespace {
     value.fail(text);
   const StringRef file = (*buffer)->getBuffer();
   size_t next = location.offset;
-  for (const char c : StringRef(value.scalar).take_front(offset + 1))
-    if (!llvm::isSpace(c) && (next = file.find(c, next) + 1) == 0)
+  for (const char c : StringRef(value.scalar).take_front(offset + 1)) {
+    if (llvm::isSpace(c))
+      continue;
+    next = file.find(c, next) + 1;
+    if (next == 0)
       value.fail(text);
+  }
   if (next > location.offset) {
     const StringRef before = file.take_front(next - 1);
     location = {location.path, before.size(), unsigned(before.count('\n') + 1),

@@ -114,6 +114,10 @@ Outcome Transaction::commit() {
   for (const Change &change : draft->pieces.changes(after))
     if (!draft->pieces.isEditable(change.range))
       return Refusal{change.range.begin, "this part of the program is not among the inputs"};
+  if (unit().isShared() && unit().declarations().size() > draft->unit()->declarations().size())
+    return Refusal{unit().place(function().getLocation()),
+                   "it needs a new name at file scope, which another program that holds this file "
+                   "may have already"};
   std::shared_ptr<const Unit> whole;
   for (size_t build = 0; build < draft->builds; ++build) {
     auto parsed = draft->parser.parse(after, build);

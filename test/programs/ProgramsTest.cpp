@@ -112,6 +112,16 @@ TEST_F(Repository, EditsASharedHeaderOnce) {
   EXPECT_THAT(scratch.read("include/host.h"), HasSubstr("abs"));
 }
 
+TEST_F(Repository, AddsNoNameToASharedHeader) {
+  const std::string header = "int look(int i) { const int lut[64] = {1, 2}; return lut[i]; }\n";
+  scratch.write("h.h", header);
+  scratch.write("k.cl", "#include \"h.h\"\nconstant int look_lut = 1;\n"
+                        "kernel void k(global int *x, int n) { *x = look(n); }\n");
+  scratch.write(".unspill.yaml", "{force: true, only: stage-table}");
+  EXPECT_THAT(fixAll(), HasSubstr("needs a new name at file scope"));
+  EXPECT_EQ(scratch.read("h.h"), header);
+}
+
 TEST_F(Repository, ParsesAHeaderAmidItsIncluderIfItMust) {
   scratch.write("inner.h", "#pragma once\nint h(void) { return abs(N) + abs(1); }");
   scratch.write("outer.h", "#ifndef OFF\n#include \"inner.h\"\n#endif\n#include \"inner.h\"\n");
