@@ -26,12 +26,22 @@ Outcome boundGroup(Transaction &transaction, const ArrayGoal &goal, const Column
   if (room.fixed &&
       !transaction.step([&](Edits &edits) { return requireGroupSize(edits, *room.fixed); }))
     layout.required = room.fixed;
-  return transaction.step([&](Edits &edits) {
+  Outcome refusal = transaction.step([&](Edits &edits) {
     const Expression isSmall =
         layout.required ? Expression{} : binary(groupItemCount({}), BO_LE, number(layout.lanes));
     const Expression test = joined(fits(edits), BO_LAnd, isSmall);
     return test.text.empty() ? std::nullopt : guardVariables(edits, goal.variablesIn(edits), test);
   });
+  if (refusal || layout.required)
+    return refusal;
+  // A barrier under a run-time test is valid, but PoCL miscompiles it if the arm then diverges.
+  const Unit &unit = transaction.unit();
+  for (const VarDecl *array : goal.variablesIn(unit, transaction.function()))
+    if (const IfStmt *guard = guardAround(unit, array); guard && synchronizes(guard))
+      return Refusal{unit.place(array->getLocation()),
+                     "its fallback would have to repeat a barrier",
+                     "state the launch size with --work-group-size, so that none is needed"};
+  return std::nullopt;
 }
 
 } // namespace
@@ -125,8 +135,7 @@ Outcome localizeArrays(const Site &site, Transaction &transaction,
   if (auto refusal = exposeUses(transaction, goal))
     return refusal;
   for (const VarDecl *array : goal.variablesIn(transaction.unit(), transaction.function()))
-    if (!goal.pins.empty() ||
-        (!layout.required && !isDeclaredUnderGuard(transaction.unit(), array)))
+    if (!goal.pins.empty() || (!layout.required && !guardAround(transaction.unit(), array)))
       return Refusal{transaction.unit().place(array->getLocation()),
                      quote(array) + " would have to move with it, and is used outside its scope"};
   if (auto refusal =

@@ -70,6 +70,7 @@ public:
 
 private:
   Integer value(const Expr *expr);
+  bool pinOperands(const Expr *expr);
   Integer compute(const Expr *expr);
   Integer unary(const UnaryOperator *op);
   Integer binary(const BinaryOperator *op);
@@ -162,7 +163,25 @@ Integer Evaluator::value(const Expr *expr) {
              : result;
 }
 
+/// A macro that is a bare sum equals the same number, and yet gives another product or difference.
+bool Evaluator::pinOperands(const Expr *expr) {
+  const auto *op = dyn_cast<BinaryOperator>(expr);
+  return llvm::all_of(expr->children(), [&](const Stmt *child) {
+    const bool splitsSums =
+        op ? op->isMultiplicativeOp() || (op->getOpcode() == BO_Sub && child == op->getRHS())
+           : isa<UnaryOperator, CStyleCastExpr>(expr);
+    const auto macro = splitsSums
+                           ? macros.configurableMacroAt(child->getBeginLoc(), child->getEndLoc())
+                           : std::nullopt;
+    const Integer known = macro && macro->isWhole ? value(cast<Expr>(child)) : std::nullopt;
+    return !known || !known->isSignedIntN(31) ||
+           environment.pin("2 * " + macro->macro->getName().str(), 2 * known->getExtValue());
+  });
+}
+
 Integer Evaluator::compute(const Expr *expr) {
+  if (!pinOperands(expr))
+    return std::nullopt;
   if (const auto *literal = dyn_cast<IntegerLiteral>(expr))
     return APSInt(literal->getValue());
   if (isa<CharacterLiteral, CXXBoolLiteralExpr>(expr))
@@ -390,32 +409,6 @@ std::optional<std::int64_t> narrow(const Integer &value) {
 
 } // namespace
 
-Expression testOf(const Pins &pins) {
-  Expression test;
-  for (const auto &[text, value] : pins) {
-    const Expression equal = binary({text}, BO_EQ, number(value));
-    test = test.text.empty() ? equal : binary(test, BO_LAnd, equal);
-  }
-  return test;
-}
-
-bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, std::int64_t value) {
-  const std::function<bool(const Expr *)> implies = [&](const Expr *test) {
-    const auto *op = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
-    if (op && op->getOpcode() == BO_LAnd)
-      return implies(op->getLHS()) || implies(op->getRHS());
-    const auto left = op && op->getOpcode() == BO_EQ ? unit.spelled(op->getLHS()->getSourceRange())
-                                                     : std::nullopt;
-    return left && unit.text().str().slice(left->begin, left->end) == text &&
-           fixedValue(unit, op->getRHS()) == value;
-  };
-  for (const Stmt *parent; (parent = unit.parent(node)); node = parent)
-    if (const auto *branch = dyn_cast<IfStmt>(parent);
-        branch && branch->getThen() == node && implies(branch->getCond()))
-      return true;
-  return false;
-}
-
 Integer evaluate(const Unit &unit, const Expr *expr, const Environment &environment) {
   return Evaluator(unit, environment).whole(expr);
 }
@@ -434,63 +427,6 @@ std::optional<std::int64_t> pinnedValue(const Unit &unit, const Expr *expr, Pins
   if (result)
     pins.merge(used);
   return result;
-}
-
-const Expr *findConfigurableLayout(const Unit &unit, const VarDecl *variable) {
-  std::optional<const Expr *> &known = unit.factsAbout(variable).configurableLayout;
-  if (known)
-    return *known;
-  const Macros &macros = unit.macros();
-  const std::function<const Expr *(const Expr *)> find = [&](const Expr *value) -> const Expr * {
-    if (const auto *string = dyn_cast<StringLiteral>(value->IgnoreParenImpCasts()))
-      return std::any_of(string->tokloc_begin(), string->tokloc_end(),
-                         [&](SourceLocation at) { return macros.configurableMacroAt(at); })
-                 ? value
-                 : nullptr;
-    if (const auto *designated = dyn_cast<DesignatedInitExpr>(value)) {
-      for (unsigned i = 1; i < designated->getNumSubExprs(); ++i)
-        if (!fixedValue(unit, designated->getSubExpr(i)))
-          return designated->getSubExpr(i);
-      return macros.configurableMacroAt(value->getBeginLoc()) ? value : find(designated->getInit());
-    }
-    const auto *list = dyn_cast<InitListExpr>(value);
-    if (!list)
-      return nullptr;
-    // Where the list has room, a macro could stand for several values.
-    const InitListExpr *meaning = list->isSemanticForm() ? list : list->getSemanticForm();
-    const bool hasRoom = meaning->hasArrayFiller() || findNode<ImplicitValueInitExpr>(meaning) ||
-                         llvm::is_contained(writtenSizesOf(variable), nullptr);
-    for (const Expr *item : (list->getSyntacticForm() ? list->getSyntacticForm() : list)->inits())
-      if (const Expr *found =
-              hasRoom && macros.configurableMacroAt(item->getBeginLoc()) ? item : find(item))
-        return found;
-    return macros.configurableMacroAt(list->getLBraceLoc()) ? list : nullptr;
-  };
-  // A designator that reads this very table finds nothing in it meanwhile.
-  known = variable->getInit();
-  known = variable->getInit() ? find(variable->getInit()) : nullptr;
-  return *known;
-}
-
-SmallVector<const Expr *, 2> writtenSizesOf(const DeclaratorDecl *array) {
-  SmallVector<const Expr *, 2> sizes;
-  for (TypeLoc type = array->getTypeSourceInfo()->getTypeLoc();
-       type && type.getType()->isArrayType();) {
-    if (const auto written = type.getAs<ArrayTypeLoc>())
-      sizes.push_back(written.getSizeExpr());
-    const auto alias = type.getAs<TypedefTypeLoc>();
-    type = alias ? alias.getDecl()->getTypeSourceInfo()->getTypeLoc() : type.getNextTypeLoc();
-  }
-  return sizes;
-}
-
-bool pinSizes(const Unit &unit, const DeclaratorDecl *array, Pins &pins) {
-  const auto *alias = array->getType()->getAs<TypedefType>();
-  return !unit.macros().hasDirectives(array->getSourceRange()) &&
-         !(alias &&
-           unit.macros().isConditional(alias->getDecl()->getLocation(), array->getLocation())) &&
-         llvm::all_of(writtenSizesOf(array),
-                      [&](const Expr *size) { return !size || pinnedValue(unit, size, pins); });
 }
 
 } // namespace unspill

@@ -177,7 +177,7 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
   return guard(edits, block, start, last, moved, condition);
 }
 
-bool isDeclaredUnderGuard(const Unit &unit, const VarDecl *variable) {
+const IfStmt *guardAround(const Unit &unit, const VarDecl *variable) {
   for (const Stmt *node = unit.declaration(variable); node; node = unit.parent(node))
     if (const auto *branch = dyn_cast_or_null<IfStmt>(unit.parent(node));
         branch && branch->getThen() == node &&
@@ -186,8 +186,8 @@ bool isDeclaredUnderGuard(const Unit &unit, const VarDecl *variable) {
           fallback && !fallback->body_empty() &&
           isSuppressed(unit.text().str(), unit.offset(fallback->body_back()->getEndLoc()),
                        "any-rule"))
-        return true;
-  return false;
+        return branch;
+  return nullptr;
 }
 
 } // namespace unspill

@@ -20,7 +20,7 @@ Outcome guardStatements(Edits &edits, const clang::Stmt *first, const clang::Stm
 Outcome guardVariables(Edits &edits, llvm::ArrayRef<const clang::VarDecl *> variables,
                        const Expression &condition);
 
-/// Whether the variable is declared in the fast arm of a guard.
-bool isDeclaredUnderGuard(const Unit &unit, const clang::VarDecl *variable);
+/// The innermost new guard in whose fast arm the variable is declared, or null.
+const clang::IfStmt *guardAround(const Unit &unit, const clang::VarDecl *variable);
 
 } // namespace unspill

@@ -170,5 +170,15 @@ TEST(BuildOptions, CopiesOfARefusedArrayAreRefusedOnTheNextRunToo) {
                        Scalars));
 }
 
+TEST(BuildOptions, ABareSumIsNotItsResult) {
+  fixedForAllBuilds(kernelWith(R"(
+    uint a[N * 2];
+    for (int i = 0; i < N * 2; i++)
+        a[i] = in[gid + i];
+    for (int i = 0; i < N * 2; i++)
+        h = h * 31 + a[N * 2 - 1 - i];)"),
+                    Scalars, {"-DN=4", "-DN=2+2"});
+}
+
 } // namespace
 } // namespace unspill::test

@@ -115,5 +115,12 @@ TEST(Placement, FollowsTheTarget) {
   EXPECT_THAT(check(source, "extends: amd"), FixesNothing());
 }
 
+TEST(LocalizeArray, PutsNoBarrierUnderARunTimeTest) {
+  const std::string source =
+      kernelWith(histogram("uint", 32) + "\nbarrier(CLK_LOCAL_MEM_FENCE);\nh += bins[x & 31];");
+  EXPECT_THAT(check(source, Columns), RefusedBecause("would have to repeat a barrier"));
+  EXPECT_THAT(check(source, "work-group-size: [8]"), Fixes("localize-array"));
+}
+
 } // namespace
 } // namespace unspill::test
