@@ -15,6 +15,7 @@ __kernel void forces(__global const float4 *body, __global float4 *force, int co
                 body_tile[k] = body[p];
             }
             barrier(CLK_LOCAL_MEM_FENCE);
+            #pragma unroll 32
             for (int p = tile_start; p < tile_end; p++) {
                 float4 other = body_tile[p - tile_start];
                 float3 d = other.xyz - me.xyz;
