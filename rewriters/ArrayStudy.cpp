@@ -102,7 +102,7 @@ void profileAsWritten(const Site &site, const Transaction &exposed, const ArrayG
   const Uniformity uniformity(function, site.settings.workGroupSize);
   const Unrolling &unrolling = goal.unrollingIn(unit, function);
   study.notInRegisters = unrolling.refusal();
-  profile.work = workload.work(function.getBody());
+  profile.work = profile.workInRegisters = workload.work(function.getBody());
   bool fitsColumns = !goal.subscriptsVectors;
   const Expr *runTimeIndex = nullptr;
   for (const VarDecl *variable : goal.variablesIn(unit, function)) {
@@ -204,6 +204,7 @@ ArraySurvey surveyAll(const Site &site, ArrayRef<const VarDecl *> variables) {
         surveyArray(site.unit, variable,
                     site.settings.force ? MostInlinedNodes : site.settings.maxInlinedNodes);
     all.runTimeIndex = all.runTimeIndex ? all.runTimeIndex : one.runTimeIndex;
+    all.helperNodes += one.helperNodes;
     all.obstacle = all.obstacle ? all.obstacle : one.obstacle;
     // A table with other than constant values is written by its initialiser.
     all.isWritten |= one.isWritten || !variable->getInit() ||
@@ -242,13 +243,18 @@ std::optional<ArrayStudy> study(const Site &site, const VarDecl *variable) {
   ArrayGoal goal = emptyGoal(
       site, site.isEnabled(ScalarizeRule, variable->getLocation()) ? ScalarizeRule : LocalizeRule,
       &study);
-  if (!study.obstacle)
+  // Inlining is slow, and would only confirm that these indices are constant.
+  const bool isPlainlyConstant =
+      !survey.runTimeIndex && survey.helperNodes > 0 && settings.home == Home::Auto;
+  if (isPlainlyConstant)
+    study.profile.words = wordsOf(unit.ast(), type);
+  if (!study.obstacle && !isPlainlyConstant)
     study.obstacle = startGoal(site, transaction, goal, &study);
-  if (!study.obstacle)
+  if (!study.obstacle && !isPlainlyConstant)
     study.obstacle = exposeUses(transaction, goal);
-  if (!study.obstacle) {
+  if (!study.obstacle && !isPlainlyConstant) {
     profileAsWritten(site, transaction, goal, survey, study);
-    if (!study.notInRegisters)
+    if (!study.notInRegisters && mayGain(study.profile, settings))
       study.notInRegisters = profileInRegisters(site, transaction, goal, study);
     if (!study.profile.isInScratch && (isSmall || !isOwn(site, variable)))
       return std::nullopt;

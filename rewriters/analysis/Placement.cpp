@@ -13,14 +13,23 @@ double slowdownAt(double residentItems, const Settings &settings) {
   return std::max(1.0, std::sqrt(settings.saturatingWorkItems / std::max(1.0, residentItems)));
 }
 
+/// Scratch memory is slow by its bandwidth, so its traffic and the arithmetic hide behind each
+/// other.
+double costInScratch(const ArrayProfile &profile, const Settings &settings) {
+  return std::hypot(profile.work, profile.wordsMoved * settings.scratchCost +
+                                      profile.scatter * settings.scatterCost);
+}
+
 } // namespace
+
+bool mayGain(const ArrayProfile &profile, const Settings &settings) {
+  return !profile.isInScratch || settings.force || settings.home != Home::Auto ||
+         costInScratch(profile, settings) >= profile.work * settings.minimumGain;
+}
 
 Placement place(const ArrayProfile &profile, const Settings &settings,
                 llvm::function_ref<bool(Home)> isOpen) {
-  // Scratch memory is slow by its bandwidth, so arithmetic hides much of its cost, and it the
-  // arithmetic's.
-  const double inScratch = std::hypot(profile.work, profile.wordsMoved * settings.scratchCost +
-                                                        profile.scatter * settings.scatterCost);
+  const double inScratch = costInScratch(profile, settings);
   const double inRegisters =
       (profile.workInRegisters + profile.wordsSelected * settings.selectCost) *
       slowdownAt(settings.registerFileWords / double(profile.words + settings.registerOverhead),
@@ -41,7 +50,7 @@ Placement place(const ArrayProfile &profile, const Settings &settings,
     if (!isOpen(home))
       continue;
     const double gain = inScratch / std::max(1.0, cost);
-    placement.bestGain = std::max(placement.bestGain, gain);
+    placement.bestGain = std::max(placement.bestGain, merit({home, gain}));
     // Where a compiler may manage by itself, registers are still its best home and __local is none.
     const double needed = home == Home::Local && profile.mayMissColumns
                               ? settings.minimumUncertainGain

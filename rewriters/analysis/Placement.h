@@ -47,6 +47,9 @@ struct Placement {
   double bestGain = 0;
 };
 
+/// False if the array stays whatever registers would cost, since even a free home gains too little.
+bool mayGain(const ArrayProfile &profile, const Settings &settings);
+
 /// Only the homes that `isOpen` accepts are considered.
 Placement place(const ArrayProfile &profile, const Settings &settings,
                 llvm::function_ref<bool(Home)> isOpen);
