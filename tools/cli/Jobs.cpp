@@ -52,7 +52,7 @@ private:
         if (piece.editable && seen.insert(&sources.get(piece.path)).second)
           result.inputs.push_back(&sources.get(piece.path));
       const std::string path = pathOf(program);
-      result.jobs.push_back({path, std::move(program), rules->settingsFor(path), rules});
+      result.jobs.push_back({path, std::move(program), rules});
     }
   }
 

@@ -11,7 +11,6 @@ struct Job {
   /// The file to blame if the job fails.
   std::string path;
   Program program;
-  SettingsFor settingsFor;
   std::shared_ptr<const Rules> rules;
 };
 
