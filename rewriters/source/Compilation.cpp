@@ -7,6 +7,7 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Serialization/ASTDeserializationListener.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/ADT/ScopeExit.h>
 
 using namespace clang;
 
@@ -239,6 +240,11 @@ void Compilation::parseAll() {
   clang::Parser parser(preprocessor, compiler.getSema(), /*SkipFunctionBodies=*/false);
   preprocessor.EnterMainSourceFile();
   parser.Initialize();
+  // LimitPassed unwinds past Clang's own clean-up, and the parser frees only its innermost scope.
+  const llvm::scope_exit freeOuterScopes([&] {
+    for (clang::Scope *scope = parser.getCurScope()->getParent(); scope;)
+      delete std::exchange(scope, scope->getParent());
+  });
   for (bool atEnd = false; !atEnd;)
     atEnd = parser.ParseTopLevelDecl();
   preprocessor.setTokenWatcher(nullptr);
