@@ -2,6 +2,7 @@
 
 #include "analysis/Elements.h"
 #include "analysis/Loops.h"
+#include "analysis/Pointers.h"
 #include "source/Macros.h"
 
 using namespace clang;
@@ -207,15 +208,8 @@ bool Aliases::leadsInto(const Expr *pointer) const {
 
 bool Aliases::liesIn(const Expr *lvalue) const {
   lvalue = lvalue->IgnoreParens();
-  const auto within = [&](const Expr *base) {
+  if (const Expr *base = baseOf(lvalue))
     return base->getType()->isPointerType() ? leadsInto(base) : liesIn(base);
-  };
-  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
-    return within(subscript->getBase());
-  if (const auto *member = dyn_cast<MemberExpr>(lvalue))
-    return within(member->getBase());
-  if (const auto *component = dyn_cast<ExtVectorElementExpr>(lvalue))
-    return within(component->getBase());
   if (const auto *op = dyn_cast<UnaryOperator>(lvalue))
     return op->getOpcode() == UO_Deref && leadsInto(op->getSubExpr());
   return storage && isa<DeclRefExpr>(lvalue) && variableNamedBy(lvalue) == storage;

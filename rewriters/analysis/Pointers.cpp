@@ -4,19 +4,22 @@ using namespace clang;
 
 namespace unspill {
 
+const Expr *baseOf(const Expr *lvalue) {
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
+    return subscript->getBase();
+  if (const auto *member = dyn_cast<MemberExpr>(lvalue))
+    return member->getBase();
+  if (const auto *component = dyn_cast<ExtVectorElementExpr>(lvalue))
+    return component->getBase();
+  return nullptr;
+}
+
 Root rootOfLValue(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParens();
-  const auto rootOfBase = [](const Expr *base) {
-    return base->getType()->isPointerType() ? rootOfPointer(base) : rootOfLValue(base);
-  };
   if (const auto *name = dyn_cast<DeclRefExpr>(lvalue))
     return {dyn_cast<VarDecl>(name->getDecl())};
-  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
-    return rootOfBase(subscript->getBase());
-  if (const auto *member = dyn_cast<MemberExpr>(lvalue))
-    return rootOfBase(member->getBase());
-  if (const auto *component = dyn_cast<ExtVectorElementExpr>(lvalue))
-    return rootOfBase(component->getBase());
+  if (const Expr *base = baseOf(lvalue))
+    return base->getType()->isPointerType() ? rootOfPointer(base) : rootOfLValue(base);
   if (const auto *op = dyn_cast<UnaryOperator>(lvalue); op && op->getOpcode() == UO_Deref)
     return rootOfPointer(op->getSubExpr());
   return {};

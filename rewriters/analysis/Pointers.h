@@ -12,6 +12,8 @@ struct Root {
   const clang::Expr *pointer = nullptr;
 };
 
+/// What a subscript, member or vector component picks from, be it a pointer; null for the rest.
+const clang::Expr *baseOf(const clang::Expr *lvalue);
 Root rootOfLValue(const clang::Expr *lvalue);
 Root rootOfPointer(const clang::Expr *pointer);
 
