@@ -1,6 +1,6 @@
 #include "engine/CustomRules.h"
 
-#include "analysis/Matchers.h"
+#include "rules/custom/Matchers.h"
 #include "unspill/Optimize.h"
 
 #include <llvm/Support/MemoryBuffer.h>

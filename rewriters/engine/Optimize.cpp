@@ -1,7 +1,7 @@
 #include "unspill/Optimize.h"
 
-#include "Rule.h"
-#include "analysis/CallGraph.h"
+#include "rules/Rule.h"
+#include "analysis/memory/CallGraph.h"
 #include "engine/Passes.h"
 #include "unspill/Rules.h"
 

@@ -1,8 +1,8 @@
 #include "engine/Passes.h"
 
-#include "ApplyCustomRules.h"
-#include "GroupRules.h"
-#include "PlaceArrays.h"
+#include "rules/custom/ApplyCustomRules.h"
+#include "rules/GroupRules.h"
+#include "rules/arrays/PlaceArrays.h"
 
 #include <vector>
 

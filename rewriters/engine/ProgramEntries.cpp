@@ -1,6 +1,6 @@
 #include "engine/ProgramEntries.h"
 
-#include "source/HostOptions.h"
+#include "language/opencl/HostOptions.h"
 
 #include <filesystem>
 

@@ -8,7 +8,7 @@
 #include "engine/CompileCommands.h"
 #include "engine/ProgramEntries.h"
 #include "engine/Scan.h"
-#include "source/HostOptions.h"
+#include "language/opencl/HostOptions.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 

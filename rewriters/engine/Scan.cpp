@@ -1,6 +1,6 @@
 #include "engine/Scan.h"
 
-#include "source/Directives.h"
+#include "source/parse/Directives.h"
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>

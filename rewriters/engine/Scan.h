@@ -1,7 +1,7 @@
 // What can be told about a text from its raw tokens, without knowing how it is built.
 #pragma once
 
-#include "source/Text.h"
+#include "source/text/Text.h"
 
 namespace unspill {
 

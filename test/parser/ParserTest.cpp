@@ -1,6 +1,6 @@
-#include "source/Parser.h"
+#include "source/parse/Parser.h"
 
-#include "source/Macros.h"
+#include "source/builds/Macros.h"
 #include "support/Fixture.h"
 
 using testing::ElementsAre;

@@ -1,6 +1,6 @@
-#include "analysis/Uniformity.h"
+#include "analysis/uniformity/Uniformity.h"
 
-#include "source/Transaction.h"
+#include "source/edit/Transaction.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include "device/KernelCode.h"
 
-#include "source/Parser.h"
+#include "source/parse/Parser.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,0 +1,127 @@
+#include "analysis/cost/Workload.h"
+
+#include "analysis/loops/Loops.h"
+#include "analysis/values/Ranges.h"
+#include "analysis/memory/Variables.h"
+
+#include <cmath>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+// Relative to one addition. These order operations that differ alike on every GPU.
+constexpr double Division = 8;
+constexpr double MemoryAccess = 4;
+constexpr double LibraryCall = 16;
+
+double lanesOf(QualType type) {
+  const auto *vector = type->getAs<VectorType>();
+  return vector ? vector->getNumElements() : 1;
+}
+
+double costOfBuiltin(StringRef name) {
+  if (name.starts_with("get_"))
+    return 0;
+  const bool isCheap =
+      name.starts_with("native_") || name.starts_with("convert_") || name.starts_with("is") ||
+      llvm::is_contained({"min", "max",      "fmin",  "fmax",  "abs",    "fabs",   "clamp",
+                          "mad", "fma",      "mad24", "mul24", "rotate", "select", "bitselect",
+                          "clz", "popcount", "floor", "ceil",  "mix",    "mul_hi"},
+                         name);
+  return isCheap ? 1 : LibraryCall;
+}
+
+} // namespace
+
+double Workload::estimateTrips(const Stmt *statement) {
+  const Loop loop(statement);
+  Pins pins;
+  if (loop.condition && pinnedValue(unit, loop.condition, pins) == 0)
+    return loop.testsFirst() ? 0 : 1;
+  double trips = assumedTrips;
+  for (const Expr *test : operandsOf(loop.condition, BO_LAnd)) {
+    const auto bound = boundOf(unit, loop, test);
+    if (!bound || !bound->counter.start)
+      continue;
+    const double step = std::abs(bound->counter.step);
+    const auto distance = distanceOf(unit, *bound);
+    if (const auto value = distance ? pinnedValue(unit, *distance, pins) : std::nullopt)
+      return std::max(0.0, std::ceil(*value / step));
+    const Interval span = rangeOf(unit, bound->counter.start).hull(rangeOf(unit, bound->limit));
+    trips = std::min(trips, std::max(1.0, span.count() / step / 2));
+  }
+  // A loop that walks an array is no longer than the array, and is taken to use most of it.
+  for (const Counter &counter : countersOf(unit, loop))
+    forEach<ArraySubscriptExpr>(statement, [&](const ArraySubscriptExpr *subscript) {
+      const Expr *array = aggregateOf(subscript);
+      const auto *type = array ? unit.ast().getAsConstantArrayType(array->getType()) : nullptr;
+      const auto index = type ? affineOf(unit, subscript->getIdx()) : std::nullopt;
+      if (index && index->factorOf(counter.variable) != 0)
+        trips = std::min(trips, std::max(1.0, 0.75 * type->getZExtSize()));
+    });
+  return trips;
+}
+
+double Workload::trips(const Stmt *loop) {
+  if (const auto known = knownTrips.find(loop); known != knownTrips.end())
+    return known->second;
+  const double estimate = estimateTrips(loop);
+  return knownTrips[loop] = estimate;
+}
+
+double Workload::share(const Stmt *parent, const Stmt *child) {
+  if (isLoop(parent))
+    return child == Loop(parent).init ? 1 : trips(parent);
+  // Both arms of a ?: are evaluated, and a select picks one.
+  if (!isa<IfStmt, SwitchStmt>(parent) || child == *parent->child_begin())
+    return 1;
+  Pins pins;
+  const auto *branch = dyn_cast<IfStmt>(parent);
+  if (const auto taken = branch ? pinnedValue(unit, branch->getCond(), pins) : std::nullopt)
+    return (*taken != 0) == (child == branch->getThen());
+  return 0.5;
+}
+
+double Workload::executions(const Stmt *node) {
+  double count = 1;
+  for (const Stmt *parent; (parent = unit.parent(node)); node = parent)
+    count *= share(parent, node);
+  return count;
+}
+
+double Workload::work(const Stmt *node) {
+  double total = 0;
+  for (const Stmt *child : node->children())
+    if (child && !isa<UnaryExprOrTypeTraitExpr>(node))
+      total += share(node, child) * work(child);
+  const auto *expr = dyn_cast<Expr>(node);
+  if (!expr)
+    return total;
+  if (const auto *call = dyn_cast<CallExpr>(node)) {
+    const FunctionDecl *callee = definitionCalledBy(call);
+    if (!callee)
+      return total + costOfBuiltin(builtinCalledBy(call)) * lanesOf(call->getType());
+    if (knownWork.try_emplace(callee, 0).second) {
+      const double inner = work(callee->getBody());
+      knownWork[callee] = inner;
+    }
+    return total + knownWork[callee];
+  }
+  if (const auto *op = dyn_cast<BinaryOperator>(node);
+      op && op->getOpcode() != BO_Assign && !op->isCommaOp()) {
+    const bool divides =
+        llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, op->getOpcode()) &&
+        !op->getRHS()->isEvaluatable(unit.ast());
+    return total + (divides ? Division : 1) * lanesOf(op->getType());
+  }
+  const auto *unary = dyn_cast<UnaryOperator>(node);
+  if (isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref)) {
+    const LangAS space = expr->getType().getAddressSpace();
+    return total + (space == LangAS::opencl_private || space == LangAS::Default ? 0 : MemoryAccess);
+  }
+  return total + (unary || isa<ConditionalOperator>(node) ? lanesOf(expr->getType()) : 0);
+}
+
+} // namespace unspill

@@ -1,0 +1,30 @@
+// Estimates of how often code runs and what it costs, for one work-item.
+#pragma once
+
+#include "source/parse/Unit.h"
+
+namespace unspill {
+
+class Workload {
+public:
+  /// `assumedTrips` is taken for a loop whose trip count nothing limits.
+  Workload(const Unit &unit, double assumedTrips) : unit(unit), assumedTrips(assumedTrips) {}
+
+  double trips(const clang::Stmt *loop);
+  /// Executions of `node` in one call of its function. Each arm of a branch counts half.
+  double executions(const clang::Stmt *node);
+  /// The instructions, roughly, that one execution of `node` takes, helpers included.
+  double work(const clang::Stmt *node);
+
+private:
+  double estimateTrips(const clang::Stmt *loop);
+  /// Executions of `child` in one of `parent`.
+  double share(const clang::Stmt *parent, const clang::Stmt *child);
+
+  const Unit &unit;
+  double assumedTrips;
+  llvm::DenseMap<const clang::Stmt *, double> knownTrips;
+  llvm::DenseMap<const clang::FunctionDecl *, double> knownWork;
+};
+
+} // namespace unspill

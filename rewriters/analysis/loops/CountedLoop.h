@@ -1,0 +1,32 @@
+// Loops whose iterations can be listed before they run.
+#pragma once
+
+#include "source/parse/Unit.h"
+
+namespace unspill {
+
+/// `for (counter = start; counter < limit; counter += step)`, or with `<=`, and nothing else in its
+/// header. The counter is at least an int and the step is positive. The body may leave early.
+struct CountedLoop {
+  const clang::ForStmt *statement;
+  const clang::VarDecl *counter;
+  const clang::Expr *start;
+  const clang::Expr *limit;
+  std::int64_t step;
+  bool isInclusive;
+  /// Both hold in every build. The second also rests on the arrays that the counter indexes.
+  std::optional<std::int64_t> trips;
+  std::optional<std::int64_t> maxTrips;
+};
+
+std::optional<CountedLoop> asCountedLoop(const Unit &unit, const clang::Stmt *statement);
+
+/// Whether `index` becomes a constant once the for loops around it are unrolled. With `fixedOnly`,
+/// only loops with a constant trip count count.
+bool followsCounters(const Unit &unit, const clang::Expr *index, bool fixedOnly);
+
+/// Whether `expr` may be evaluated where the original would not have: it has no effect, reads no
+/// memory, calls no helper and cannot divide by zero.
+bool isHarmless(const Unit &unit, const clang::Expr *expr);
+
+} // namespace unspill

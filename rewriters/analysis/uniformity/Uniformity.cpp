@@ -1,0 +1,369 @@
+#include "analysis/uniformity/Uniformity.h"
+
+#include "analysis/uniformity/Branches.h"
+#include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Pointers.h"
+#include "analysis/memory/Variables.h"
+
+#include <llvm/ADT/BitVector.h>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+/// How a call to a function without a body varies when its arguments do not.
+Dimensions sourceOf(const CallExpr *call) {
+  const StringRef name = builtinCalledBy(call);
+  if (name == "get_global_id" || name == "get_local_id") {
+    // A macro could name another dimension in another build.
+    const auto *digit = dyn_cast<IntegerLiteral>(call->getArg(0)->IgnoreParenImpCasts());
+    const SourceManager &sources = call->getDirectCallee()->getASTContext().getSourceManager();
+    return digit && sources.isWrittenInSameFile(digit->getLocation(), call->getRParenLoc()) &&
+                   digit->getValue().ult(3)
+               ? 1 << digit->getValue().getZExtValue()
+               : AllDimensions;
+  }
+  static constexpr StringRef PerItem[] = {"atom",   "sub_group", "linear_id", "_scan_", "pipe",
+                                          "printf", "enqueue_k", "event",     "__",     "clock"};
+  return name.empty() || llvm::any_of(PerItem, [&](StringRef part) { return name.contains(part); })
+             ? AllDimensions
+             : 0;
+}
+
+bool isCollective(StringRef builtin) {
+  return builtin.consume_front("work_group_") &&
+         (builtin == "all" || builtin == "any" || builtin == "broadcast" ||
+          builtin.starts_with("reduce"));
+}
+
+/// Whether the node gives each work-item its own value, whatever its operands.
+bool isOpaque(const Stmt *node) {
+  if (const auto *conversion = dyn_cast<CastExpr>(node))
+    return conversion->getCastKind() == CK_PointerToIntegral &&
+           holdsPrivatePointer(conversion->getSubExpr()->getType());
+  return isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node);
+}
+
+bool isSharedAndVolatile(const Expr *lvalue) {
+  return lvalue->getType().isVolatileQualified() &&
+         lvalue->getType().getAddressSpace() != LangAS::opencl_private;
+}
+
+} // namespace
+
+/// A forward data-flow problem over one function. Its state says how each private variable varies;
+/// an aggregate counts as one variable, and slot 0 stands for the callers' private memory.
+class Uniformity::Solver {
+public:
+  Solver(Uniformity &result, const FunctionDecl &function, CFG &graph)
+      : result(result), graph(graph), branches(graph), facts(graph.getNumBlockIDs()) {
+    for (const ParmVarDecl *parameter : function.parameters())
+      slots.try_emplace(parameter, slots.size() + 1);
+    forEachVariable(function.getBody(), [&](const VarDecl *variable) {
+      if (mayBePrivate(variable->getType()))
+        slots.try_emplace(variable, slots.size() + 1);
+    });
+    findExposed(function.getBody(), false);
+    for (Facts &block : facts) {
+      block.entry.resize(slots.size() + 1);
+      block.written.resize(slots.size() + 1);
+    }
+  }
+
+  void solve(ArrayRef<Dimensions> parameters, Dimensions outside, Dimensions control) {
+    State &start = factsOf(&graph.getEntry()).entry;
+    start[0] = outside;
+    llvm::copy(parameters, start.begin() + 1);
+    do {
+      changed = false;
+      // Clang numbers blocks from the end of the function.
+      for (const CFGBlock *block : llvm::reverse(graph))
+        visit(block);
+    } while (changed);
+    for (const CFGBlock *block : graph) {
+      const Dimensions varies = control | factsOf(block).control;
+      for (const CFGElement &element : *block)
+        if (const auto statement = element.getAs<CFGStmt>())
+          result.controls[statement->getStmt()] = varies;
+      if (isa_and_nonnull<BreakStmt, ContinueStmt, GotoStmt>(block->getTerminatorStmt()))
+        result.controls[block->getTerminatorStmt()] = varies;
+    }
+    for (const auto &[single, written] : graph.synthetic_stmts())
+      result.controls[written] = result.controls.lookup(single);
+  }
+
+private:
+  using State = std::vector<Dimensions>;
+  using Slots = SmallVector<unsigned, 4>;
+
+  struct Taint {
+    const CFGBlock *branch;
+    const CFGBlock *to;
+    Blocks between;
+  };
+  struct Facts {
+    State entry;
+    llvm::BitVector written;
+    Dimensions control = 0;
+    /// Of the branch that ends the block.
+    Dimensions condition = 0;
+    Blocks region;
+    /// The meetings on the edges that leave the block.
+    std::vector<Taint> taints;
+  };
+
+  Facts &factsOf(const CFGBlock *block) { return facts[block->getBlockID()]; }
+
+  void raise(Dimensions &fact, Dimensions by) {
+    changed |= (by & ~fact) != 0;
+    fact |= by;
+  }
+
+  void findExposed(const Stmt *node, bool isSubscripted) {
+    const auto *decay = dyn_cast<ImplicitCastExpr>(node);
+    const auto *op = dyn_cast<UnaryOperator>(node);
+    if ((decay && decay->getCastKind() == CK_ArrayToPointerDecay && !isSubscripted) ||
+        (op && op->getOpcode() == UO_AddrOf))
+      if (const unsigned slot = slots.lookup(rootOfPointer(cast<Expr>(node)).variable);
+          !llvm::is_contained(exposed, slot))
+        exposed.push_back(slot);
+    for (const Stmt *child : node->children())
+      if (child)
+        findExposed(child, isa<ArraySubscriptExpr>(node));
+  }
+
+  Slots slotsAt(Root root, QualType object) const {
+    if (!mayBePrivate(object))
+      return {};
+    if (!root.variable)
+      return exposed;
+    const unsigned slot = slots.lookup(root.variable);
+    return slot ? Slots{slot} : Slots{};
+  }
+
+  Dimensions read(const Slots &from) const {
+    Dimensions varies = 0;
+    for (const unsigned slot : from)
+      varies |= state[slot];
+    return varies;
+  }
+
+  void write(const Slots &to, Dimensions value, bool replaces) {
+    for (const unsigned slot : to) {
+      state[slot] = replaces ? value : state[slot] | value;
+      changed |= !current->written.test(slot);
+      current->written.set(slot);
+    }
+  }
+
+  /// Parentheses and some logical operators are not in the graph.
+  Dimensions valueOf(const Stmt *node) const {
+    const auto found = result.values.find(node);
+    return found != result.values.end() ? found->second : operandsOf(node);
+  }
+
+  Dimensions operandsOf(const Stmt *node) const {
+    Dimensions varies = 0;
+    for (const Stmt *child : node->children()) {
+      const auto *operand = dyn_cast_or_null<Expr>(child);
+      if (operand && operand->isLValue() && !isa<ParenExpr>(node))
+        varies |= result.addresses.lookup(operand->IgnoreParens());
+      else if (child)
+        varies |= valueOf(child);
+    }
+    return varies;
+  }
+
+  Dimensions load(const Expr *lvalue) const {
+    return isSharedAndVolatile(lvalue) ? AllDimensions
+                                       : result.addresses.lookup(lvalue->IgnoreParens()) |
+                                             read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
+  }
+
+  void store(const Expr *lvalue, Dimensions value) {
+    write(slotsAt(rootOfLValue(lvalue), lvalue->getType()), value,
+          isa<DeclRefExpr>(lvalue->IgnoreParens()));
+  }
+
+  Dimensions evaluateCall(const CallExpr *call) {
+    const FunctionDecl *helper = definitionCalledBy(call);
+    const StringRef builtin = builtinCalledBy(call);
+    if (isCollective(builtin))
+      return 0;
+    const Summary summary =
+        helper ? result.summaryOf(*helper) : Summary{sourceOf(call), builtin.empty()};
+    Slots reached, written;
+    for (const Expr *argument : call->arguments()) {
+      if (!holdsPrivatePointer(argument->getType()))
+        continue;
+      const QualType pointee = argument->getType()->getPointeeType();
+      const bool leadsOn = pointee.isNull() || holdsPrivatePointer(pointee);
+      const Slots targets = leadsOn ? exposed : slotsAt(rootOfPointer(argument), pointee);
+      reached.append(targets);
+      if (leadsOn || !pointee.isConstQualified() || summary.castsAwayConst)
+        written.append(targets);
+    }
+    result.pointees[call] |= read(reached);
+    const Dimensions varies = summary.sources | operandsOf(call) | read(reached);
+    write(written, varies, false);
+    return varies;
+  }
+
+  Dimensions evaluate(const Stmt *node) {
+    if (const auto *declaration = dyn_cast<DeclStmt>(node)) {
+      const auto *variable = dyn_cast<VarDecl>(*declaration->decl_begin());
+      if (const unsigned slot = slots.lookup(variable))
+        write({slot}, variable->hasInit() ? valueOf(variable->getInit()) : 0, true);
+      return 0;
+    }
+    if (const auto *assembly = dyn_cast<AsmStmt>(node)) {
+      for (const Expr *output : assembly->outputs())
+        store(output, AllDimensions);
+      write(exposed, AllDimensions, false);
+    }
+    if (isOpaque(node))
+      return AllDimensions;
+    if (const auto *call = dyn_cast<CallExpr>(node))
+      return evaluateCall(call);
+    if (const Expr *target = storedBy(node)) {
+      const auto *op = dyn_cast<BinaryOperator>(node);
+      const Dimensions value =
+          operandsOf(node) | (op && op->getOpcode() == BO_Assign ? 0 : load(target));
+      store(target, value);
+      return value;
+    }
+    if (const auto *conversion = dyn_cast<CastExpr>(node);
+        conversion && conversion->getCastKind() == CK_LValueToRValue)
+      return load(conversion->getSubExpr());
+    if (const auto *expr = dyn_cast<Expr>(node); expr && expr->isLValue()) {
+      raise(result.addresses[expr], operandsOf(expr));
+      return load(expr);
+    }
+    return isa<UnaryExprOrTypeTraitExpr>(node) ? 0 : operandsOf(node);
+  }
+
+  void diverge(const CFGBlock *block, Dimensions condition) {
+    if (condition && !current->condition) {
+      Divergence divergence = branches.divergenceAt(block);
+      current->region = std::move(divergence.region);
+      for (Meeting &meeting : divergence.meetings)
+        factsOf(meeting.from).taints.push_back({block, meeting.to, std::move(meeting.between)});
+    }
+    raise(current->condition, condition);
+    for (const CFGBlock *inside : current->region)
+      factsOf(inside).control |= condition;
+  }
+
+  void visit(const CFGBlock *block) {
+    current = &factsOf(block);
+    state = current->entry;
+    for (const CFGElement &element : *block)
+      if (const auto statement = element.getAs<CFGStmt>()) {
+        const Dimensions value = evaluate(statement->getStmt());
+        raise(result.values[statement->getStmt()], value);
+      }
+    if (const Stmt *condition = block->getTerminatorCondition())
+      diverge(block, valueOf(condition));
+
+    for (const CFGBlock *next : block->succs())
+      if (next)
+        for (auto [fact, value] : llvm::zip_equal(factsOf(next).entry, state))
+          raise(fact, value);
+    for (const Taint &taint : current->taints) {
+      llvm::BitVector written(state.size());
+      for (const CFGBlock *between : taint.between)
+        written |= factsOf(between).written;
+      for (const unsigned slot : written.set_bits())
+        raise(factsOf(taint.to).entry[slot], factsOf(taint.branch).condition);
+    }
+  }
+
+  Uniformity &result;
+  CFG &graph;
+  Branches branches;
+  llvm::DenseMap<const VarDecl *, unsigned> slots;
+  /// What a pointer of unknown origin may lead to.
+  Slots exposed{0};
+  std::vector<Facts> facts;
+  Facts *current = nullptr;
+  State state;
+  bool changed = false;
+};
+
+Uniformity::Uniformity(const FunctionDecl &function, const GroupSize &size) {
+  for (unsigned dimension = 0; size && dimension < size->size(); ++dimension)
+    if ((*size)[dimension] == 1)
+      possible &= ~(1 << dimension);
+  add(function);
+}
+
+Uniformity::Summary Uniformity::summaryOf(const FunctionDecl &helper) {
+  if (const auto [found, isNew] = summaries.try_emplace(&helper, Summary{AllDimensions, true});
+      !isNew)
+    return found->second;
+  Summary summary;
+  forEach(helper.getBody(), [&](const Stmt *node) {
+    const auto *expr = dyn_cast<Expr>(node);
+    if (isOpaque(node) || (expr && expr->isLValue() && isSharedAndVolatile(expr)))
+      summary.sources = AllDimensions;
+    if (const auto *call = dyn_cast<CallExpr>(node)) {
+      const FunctionDecl *callee = definitionCalledBy(call);
+      const Summary inner =
+          callee ? summaryOf(*callee) : Summary{sourceOf(call), builtinCalledBy(call).empty()};
+      summary.sources |= inner.sources;
+      summary.castsAwayConst |= inner.castsAwayConst;
+    } else if (const auto *conversion = dyn_cast<CastExpr>(node)) {
+      const QualType from = conversion->getSubExpr()->getType()->getPointeeType();
+      const QualType to = conversion->getType()->getPointeeType();
+      summary.castsAwayConst |=
+          !from.isNull() && from.isConstQualified() && (to.isNull() || !to.isConstQualified());
+    }
+  });
+  return summaries[&helper] = summary;
+}
+
+void Uniformity::add(const FunctionDecl &function) {
+  if (!known.insert(&function).second)
+    return;
+  const std::vector<CallSite> calls = callsTo(function);
+  const Dimensions unknown = calls.empty() && !isKernel(function) ? AllDimensions : 0;
+  std::vector<Dimensions> parameters(function.getNumParams(), unknown);
+  Dimensions outside = unknown;
+  Dimensions control = unknown;
+  for (const auto &[caller, call] : calls) {
+    add(*caller);
+    for (auto [parameter, argument] : llvm::zip(parameters, call->arguments()))
+      parameter |= variation(argument);
+    outside |= pointees.lookup_or(call, AllDimensions);
+    control |= controlVariation(call);
+  }
+
+  CFG::BuildOptions options;
+  options.setAllAlwaysAdd();
+  // A condition that is constant in this build need not be so in another.
+  options.PruneTriviallyFalseEdges = false;
+  if (const auto graph =
+          CFG::buildCFG(&function, function.getBody(), &function.getASTContext(), options))
+    Solver(*this, function, *graph).solve(parameters, outside, control);
+}
+
+Dimensions Uniformity::variation(const Expr *expr) const {
+  expr = expr->IgnoreParens();
+  if (const auto found = values.find(expr); found != values.end())
+    return found->second & possible;
+  if (const auto *op = dyn_cast<BinaryOperator>(expr); op && op->isLogicalOp())
+    return variation(op->getLHS()) | variation(op->getRHS());
+  return isa<IntegerLiteral, ConstantExpr>(expr) ? 0 : possible;
+}
+
+Dimensions Uniformity::addressVariation(const Expr *lvalue) const {
+  return addresses.lookup_or(lvalue->IgnoreParens(), AllDimensions) & possible;
+}
+
+Dimensions Uniformity::controlVariation(const Stmt *node) const {
+  const Stmt *first = findNode(node, [&](const Stmt *inner) { return controls.contains(inner); });
+  return controls.lookup_or(first, AllDimensions) & possible;
+}
+
+} // namespace unspill

@@ -1,0 +1,93 @@
+#include "analysis/values/Pins.h"
+
+#include "analysis/values/Constants.h"
+#include "source/builds/Macros.h"
+
+using namespace clang;
+
+namespace unspill {
+
+Expression testOf(const Pins &pins) {
+  Expression test;
+  for (const auto &[text, value] : pins) {
+    const Expression equal = binary({text}, BO_EQ, number(value));
+    test = test.text.empty() ? equal : binary(test, BO_LAnd, equal);
+  }
+  return test;
+}
+
+bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, std::int64_t value) {
+  const std::function<bool(const Expr *)> implies = [&](const Expr *test) {
+    const auto *op = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
+    if (op && op->getOpcode() == BO_LAnd)
+      return implies(op->getLHS()) || implies(op->getRHS());
+    const auto left = op && op->getOpcode() == BO_EQ ? unit.spelled(op->getLHS()->getSourceRange())
+                                                     : std::nullopt;
+    return left && unit.text().str().slice(left->begin, left->end) == text &&
+           fixedValue(unit, op->getRHS()) == value;
+  };
+  for (const Stmt *parent; (parent = unit.parent(node)); node = parent)
+    if (const auto *branch = dyn_cast<IfStmt>(parent);
+        branch && branch->getThen() == node && implies(branch->getCond()))
+      return true;
+  return false;
+}
+
+const Expr *findConfigurableLayout(const Unit &unit, const VarDecl *variable) {
+  std::optional<const Expr *> &known = unit.factsAbout(variable).configurableLayout;
+  if (known)
+    return *known;
+  const Macros &macros = unit.macros();
+  const std::function<const Expr *(const Expr *)> find = [&](const Expr *value) -> const Expr * {
+    if (const auto *string = dyn_cast<StringLiteral>(value->IgnoreParenImpCasts()))
+      return std::any_of(string->tokloc_begin(), string->tokloc_end(),
+                         [&](SourceLocation at) { return macros.configurableMacroAt(at); })
+                 ? value
+                 : nullptr;
+    if (const auto *designated = dyn_cast<DesignatedInitExpr>(value)) {
+      for (unsigned i = 1; i < designated->getNumSubExprs(); ++i)
+        if (!fixedValue(unit, designated->getSubExpr(i)))
+          return designated->getSubExpr(i);
+      return macros.configurableMacroAt(value->getBeginLoc()) ? value : find(designated->getInit());
+    }
+    const auto *list = dyn_cast<InitListExpr>(value);
+    if (!list)
+      return nullptr;
+    // Where the list has room, a macro could stand for several values.
+    const InitListExpr *meaning = list->isSemanticForm() ? list : list->getSemanticForm();
+    const bool hasRoom = meaning->hasArrayFiller() || findNode<ImplicitValueInitExpr>(meaning) ||
+                         llvm::is_contained(writtenSizesOf(variable), nullptr);
+    for (const Expr *item : (list->getSyntacticForm() ? list->getSyntacticForm() : list)->inits())
+      if (const Expr *found =
+              hasRoom && macros.configurableMacroAt(item->getBeginLoc()) ? item : find(item))
+        return found;
+    return macros.configurableMacroAt(list->getLBraceLoc()) ? list : nullptr;
+  };
+  // A designator that reads this very table finds nothing in it meanwhile.
+  known = variable->getInit();
+  known = variable->getInit() ? find(variable->getInit()) : nullptr;
+  return *known;
+}
+
+SmallVector<const Expr *, 2> writtenSizesOf(const DeclaratorDecl *array) {
+  SmallVector<const Expr *, 2> sizes;
+  for (TypeLoc type = array->getTypeSourceInfo()->getTypeLoc();
+       type && type.getType()->isArrayType();) {
+    if (const auto written = type.getAs<ArrayTypeLoc>())
+      sizes.push_back(written.getSizeExpr());
+    const auto alias = type.getAs<TypedefTypeLoc>();
+    type = alias ? alias.getDecl()->getTypeSourceInfo()->getTypeLoc() : type.getNextTypeLoc();
+  }
+  return sizes;
+}
+
+bool pinSizes(const Unit &unit, const DeclaratorDecl *array, Pins &pins) {
+  const auto *alias = array->getType()->getAs<TypedefType>();
+  return !unit.macros().hasDirectives(array->getSourceRange()) &&
+         !(alias &&
+           unit.macros().isConditional(alias->getDecl()->getLocation(), array->getLocation())) &&
+         llvm::all_of(writtenSizesOf(array),
+                      [&](const Expr *size) { return !size || pinnedValue(unit, size, pins); });
+}
+
+} // namespace unspill

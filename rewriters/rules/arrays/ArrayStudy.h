@@ -1,0 +1,40 @@
+// What is learned about one array before its home is chosen, by trying the first steps on it.
+#pragma once
+
+#include "rules/Rule.h"
+#include "analysis/cost/Placement.h"
+#include "steps/expose/ArrayGoal.h"
+
+namespace unspill {
+
+inline constexpr llvm::StringLiteral ScalarizeRule = "scalarize-array";
+inline constexpr llvm::StringLiteral LocalizeRule = "localize-array";
+
+struct ArrayStudy {
+  /// In the site's tree: the function's own variable or, for a kernel, one of a helper.
+  const clang::VarDecl *variable;
+  /// Without its rule, and without a note on what is done.
+  Subject subject;
+  /// If set, nothing below is valid.
+  Outcome obstacle;
+
+  ArrayProfile profile;
+  /// The bytes of __local memory that each work-item would need; zero if it cannot go there.
+  std::int64_t columnBytes = 0;
+  /// Why it cannot go to registers, if that is known already.
+  Outcome notInRegisters;
+};
+
+/// The arrays, structs with arrays, and subscripted vectors that may need a better home.
+std::vector<ArrayStudy> studyArrays(const Site &site);
+
+/// Sets a goal up for the studies' variables, inlining the helpers that declare any of them.
+Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
+                  llvm::ArrayRef<const ArrayStudy *> studies);
+ArrayGoal emptyGoal(const Site &site, llvm::StringRef rule,
+                    llvm::ArrayRef<const ArrayStudy *> studies);
+
+/// The most work-items that a group of the site's function can have.
+unsigned largestGroupOf(const Site &site);
+
+} // namespace unspill

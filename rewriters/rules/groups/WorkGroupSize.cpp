@@ -1,0 +1,50 @@
+// Adds reqd_work_group_size, so that the compiler can rely on the size that the user states.
+//
+//                                    __attribute__((reqd_work_group_size(64, 1, 1)))
+//   __kernel void k(...)      =>     __kernel void k(...)
+#include "rules/GroupRules.h"
+
+#include "analysis/memory/Kernel.h"
+#include "analysis/cost/Registers.h"
+#include "steps/group/RequireGroupSize.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace clang;
+
+namespace unspill {
+
+void addWorkGroupSize(Site &site) {
+  constexpr const char *Name = "work-group-size";
+  const Unit &unit = site.unit;
+  const FunctionDecl &kernel = site.function;
+  const GroupSize &stated = site.settings.workGroupSize;
+  if (!stated || !isKernel(kernel) || !site.isEnabled(Name, kernel.getLocation()))
+    return;
+  const RequiredSize required = requiredGroupSize(unit, kernel);
+  if (required.size && required.size != stated)
+    return site.fail(
+        {required.place,
+         llvm::formatv("{0} requires groups of {1}, but the stated work-group size is {2}",
+                       quote(&kernel), toString(*required.size), toString(*stated))});
+  if (required.size)
+    return;
+
+  const Place place = unit.place(kernel.getLocation());
+  const Subject subject{
+      Name,
+      {place,
+       quote(&kernel) + " does not tell the compiler that its groups are " + toString(*stated)}};
+  const unsigned words = liveWords(unit, kernel, [](const VarDecl *) { return true; });
+  if (!site.settings.force && words > site.settings.attributeMaxWords)
+    return site.refuse(subject,
+                       {place, llvm::formatv("it keeps about {0} registers live, and with "
+                                             "the attribute the compiler may allow it fewer",
+                                             words)});
+  Transaction transaction = site.begin();
+  const Outcome outcome =
+      transaction.step([&](Edits &edits) { return requireGroupSize(edits, *stated); });
+  site.conclude(transaction, outcome, subject);
+}
+
+} // namespace unspill

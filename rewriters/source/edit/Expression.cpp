@@ -1,0 +1,165 @@
+#include "source/edit/Expression.h"
+
+#include "source/parse/Unit.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+Precedence precedenceOf(BinaryOperatorKind op) {
+  using B = BinaryOperator;
+  if (B::isMultiplicativeOp(op))
+    return Precedence::Multiplicative;
+  if (B::isAdditiveOp(op))
+    return Precedence::Additive;
+  if (B::isShiftOp(op))
+    return Precedence::Shift;
+  if (B::isRelationalOp(op))
+    return Precedence::Relational;
+  switch (op) {
+  case BO_EQ:
+  case BO_NE:
+    return Precedence::Equality;
+  case BO_And:
+    return Precedence::BitAnd;
+  case BO_Xor:
+    return Precedence::BitXor;
+  case BO_Or:
+    return Precedence::BitOr;
+  case BO_LAnd:
+    return Precedence::LogicalAnd;
+  case BO_LOr:
+    return Precedence::LogicalOr;
+  case BO_Comma:
+    return Precedence::Comma;
+  default:
+    return Precedence::Assignment;
+  }
+}
+
+/// Stricter than the grammar where compilers warn about mixing operators.
+Precedence neededByOperand(BinaryOperatorKind op, bool isLeft) {
+  const Precedence own = precedenceOf(op);
+  if (own == Precedence::Assignment)
+    return isLeft ? Precedence::Unary : own;
+  if (BinaryOperator::isShiftOp(op) || BinaryOperator::isBitwiseOp(op))
+    return Precedence::Multiplicative;
+  if (own == Precedence::Equality || own == Precedence::Relational)
+    return Precedence::Shift;
+  return isLeft ? own : static_cast<Precedence>(static_cast<int>(own) + 1);
+}
+
+} // namespace
+
+Precedence precedenceOf(const Expr *expr) {
+  expr = expr->IgnoreImpCasts();
+  if (const auto *op = dyn_cast<BinaryOperator>(expr))
+    return precedenceOf(op->getOpcode());
+  if (const auto *op = dyn_cast<UnaryOperator>(expr))
+    return op->isPostfix() ? Precedence::Primary : Precedence::Unary;
+  if (isa<AbstractConditionalOperator>(expr))
+    return Precedence::Conditional;
+  return isa<CastExpr, UnaryExprOrTypeTraitExpr, CompoundLiteralExpr>(expr) ? Precedence::Unary
+                                                                            : Precedence::Primary;
+}
+
+Precedence precedenceNeededAt(const Unit &unit, const Expr *expr) {
+  const Precedence own = precedenceOf(expr);
+  const Stmt *parent = unit.parent(expr);
+  while (isa_and_nonnull<ImplicitCastExpr, ConstantExpr>(parent)) {
+    expr = cast<Expr>(parent);
+    parent = unit.parent(expr);
+  }
+  if (!parent)
+    return own;
+  if (const auto *op = dyn_cast<BinaryOperator>(parent))
+    return std::min(own, neededByOperand(op->getOpcode(), expr == op->getLHS()));
+  if (const auto *choice = dyn_cast<AbstractConditionalOperator>(parent))
+    return std::min(own,
+                    expr == choice->getCond() ? Precedence::LogicalOr : Precedence::Conditional);
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(parent))
+    return expr == subscript->getRHS() ? Precedence::Comma : Precedence::Primary;
+  if (isa<CallExpr, InitListExpr, DeclStmt, AsTypeExpr>(parent))
+    return Precedence::Assignment;
+  if (isa<ParenExpr>(parent) || !isa<Expr>(parent))
+    return Precedence::Comma;
+  return precedenceOf(cast<Expr>(parent));
+}
+
+Expression binary(const Expression &left, BinaryOperatorKind op, const Expression &right) {
+  return {left.as(neededByOperand(op, true)) + (op == BO_Comma ? "" : " ") +
+              BinaryOperator::getOpcodeStr(op) + " " + right.as(neededByOperand(op, false)),
+          precedenceOf(op)};
+}
+
+Expression joined(const Expression &left, BinaryOperatorKind op, const Expression &right) {
+  return left.text.empty() ? right : right.text.empty() ? left : binary(left, op, right);
+}
+
+Expression conditional(const Expression &test, const Expression &then,
+                       const Expression &otherwise) {
+  return {test.as(Precedence::LogicalOr) + " ? " + then.as(Precedence::LogicalOr) + " : " +
+              otherwise.as(Precedence::Conditional),
+          Precedence::Conditional};
+}
+
+Expression converted(const Text &type, const Expression &value) {
+  return {"(" + type + ")" + value.as(Precedence::Unary), Precedence::Unary};
+}
+
+Expression negated(const Expression &test) {
+  return {"!" + test.as(Precedence::Unary), Precedence::Unary};
+}
+
+Expression number(std::int64_t value) {
+  return {std::to_string(value), value < 0 ? Precedence::Unary : Precedence::Primary};
+}
+
+Expression literal(const llvm::APSInt &value, QualType type) {
+  const std::string name = nameOf(type);
+  const char *suffix = name == "uint"                        ? "u"
+                       : name == "long"                      ? "L"
+                       : name == "ulong" || name == "size_t" ? "UL"
+                                                             : "";
+  constexpr unsigned DecimalBits = 20;
+  const bool hex = value.isUnsigned() && value.getActiveBits() > DecimalBits;
+  Expression result{llvm::toString(value, hex ? 16 : 10, value.isSigned(), hex) + suffix,
+                    value.isNegative() ? Precedence::Unary : Precedence::Primary};
+  if (value.isSigned() && value.isMinSignedValue() && value.getBitWidth() >= 32)
+    return {name == "int" ? "INT_MIN" : "LONG_MIN"};
+  if (isAddressSized(type) && value.isSignedIntN(32))
+    return converted(value.isSigned() ? "ptrdiff_t" : "size_t", number(value.getSExtValue()));
+  return *suffix || name == "int" ? result : converted(name, result);
+}
+
+bool isAddressSized(QualType type) {
+  if (type->getAs<PredefinedSugarType>())
+    return true;
+  const auto *alias = type->getAs<TypedefType>();
+  return alias && (llvm::is_contained({"size_t", "ptrdiff_t", "intptr_t", "uintptr_t"},
+                                      alias->getDecl()->getName()) ||
+                   isAddressSized(alias->desugar()));
+}
+
+std::string nameOf(QualType type) {
+  if (isAddressSized(type))
+    return type->isSignedIntegerType() ? "ptrdiff_t" : "size_t";
+  if (const auto *vector = type->getAs<VectorType>())
+    return nameOf(vector->getElementType()) + std::to_string(vector->getNumElements());
+  if (const auto *enumeration = type->getAsEnumDecl())
+    return nameOf(enumeration->getIntegerType());
+  const auto *builtin = type->getAs<BuiltinType>();
+  if (!builtin)
+    return type.getUnqualifiedType().getAsString();
+  const std::string name = QualType(builtin, 0).getAsString();
+  StringRef plain = name;
+  if (builtin->isBooleanType())
+    return "bool";
+  plain.consume_front("signed ");
+  return plain.consume_front("unsigned ") ? "u" + plain.str() : plain.str();
+}
+
+} // namespace unspill

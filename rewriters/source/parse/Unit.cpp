@@ -1,0 +1,235 @@
+#include "source/parse/Unit.h"
+
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+
+#include <clang/Sema/IdentifierResolver.h>
+#include <llvm/ADT/StringExtras.h>
+
+using namespace clang;
+
+namespace unspill {
+
+Unit::Unit(std::unique_ptr<Parse> parsed) : parse(std::move(parsed)) {
+  for (const Decl *decl : parse->declarations)
+    if (const auto *function = dyn_cast<FunctionDecl>(decl);
+        function && function->doesThisDeclarationHaveABody() && function->getBody())
+      defined.push_back(function);
+}
+
+Unit::~Unit() = default;
+
+const Macros &Unit::macros() const {
+  if (!lazyMacros)
+    lazyMacros = std::make_unique<Macros>(*this);
+  return *lazyMacros;
+}
+
+const Style &Unit::style() const {
+  if (!lazyStyle)
+    lazyStyle = std::make_unique<Style>(text().str());
+  return *lazyStyle;
+}
+
+const FunctionDecl *Unit::function(StringRef name) const {
+  const auto *found =
+      llvm::find_if(functions(), [&](const FunctionDecl *f) { return f->getName() == name; });
+  return found == functions().end() ? nullptr : *found;
+}
+
+bool Unit::isTypeName(StringRef name) const {
+  IdentifierResolver resolver(preprocessor());
+  return llvm::any_of(resolver.decls(&ast().Idents.get(name)), llvm::IsaPred<TypeDecl>);
+}
+
+void Unit::addToIndex(const Decl *function) const {
+  if (!function || !function->getBody() || !index.functions.insert(function).second)
+    return;
+  index.parents[function->getBody()] = nullptr;
+  forEach(function->getBody(), [&](const Stmt *node) {
+    for (const Stmt *child : node->children())
+      if (child)
+        index.parents[child] = node;
+    if (const auto *name = dyn_cast<DeclRefExpr>(node)) {
+      if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
+        index.uses[variable].push_back(name);
+    } else if (const auto *statement = dyn_cast<DeclStmt>(node)) {
+      for (const Decl *decl : statement->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(decl))
+          index.declarations[variable] = statement;
+    }
+  });
+}
+
+const Stmt *Unit::parent(const Stmt *node) const {
+  if (const auto found = index.parents.find(node); found != index.parents.end())
+    return found->second;
+  // Index only the function that is asked about: headers can be large.
+  const SourceLocation location = sources().getExpansionLoc(node->getBeginLoc());
+  const auto addIfAround = [&](const Decl *decl) {
+    if (!isa<FunctionDecl>(decl) || !cast<FunctionDecl>(decl)->doesThisDeclarationHaveABody())
+      return;
+    const CharSourceRange range = sources().getExpansionRange(decl->getSourceRange());
+    if (location.isInvalid() || (range.getBegin() <= location && location <= range.getEnd()))
+      addToIndex(decl);
+  };
+  llvm::for_each(functions(), addIfAround);
+  for (size_t i = 0; i < parse->headerFunctions.size() && !index.parents.contains(node); ++i)
+    addIfAround(parse->headerFunctions[i]);
+  return index.parents.lookup(node);
+}
+
+const Stmt *Unit::user(const Stmt *node) const {
+  do
+    node = parent(node);
+  while (isa_and_nonnull<ParenExpr, ImplicitCastExpr, ConstantExpr>(node));
+  return node;
+}
+
+bool Unit::encloses(const Stmt *outer, const Stmt *inner) const {
+  while (inner && inner != outer)
+    inner = parent(inner);
+  return inner != nullptr;
+}
+
+bool Unit::isStatement(const Stmt *node) const {
+  const Stmt *above = parent(node);
+  if (!above || isa<CompoundStmt, LabelStmt, AttributedStmt>(above))
+    return true;
+  if (const auto *branch = dyn_cast<IfStmt>(above))
+    return node != branch->getCond();
+  if (const auto *label = dyn_cast<SwitchCase>(above))
+    return node == label->getSubStmt();
+  if (const auto *loop = dyn_cast<DoStmt>(above))
+    return node == loop->getBody();
+  if (isa<ForStmt, WhileStmt, SwitchStmt>(above)) {
+    const Stmt *last = nullptr;
+    for (const Stmt *child : above->children())
+      last = child;
+    return node == last;
+  }
+  return false;
+}
+
+const Stmt *Unit::statementOf(const Stmt *node) const {
+  while (!isStatement(node) || isa_and_nonnull<AttributedStmt>(parent(node)))
+    node = parent(node);
+  return node;
+}
+
+const DeclStmt *Unit::declaration(const VarDecl *variable) const {
+  addToIndex(dyn_cast<FunctionDecl>(variable->getDeclContext()));
+  return index.declarations.lookup(variable);
+}
+
+ArrayRef<const DeclRefExpr *> Unit::uses(const VarDecl *variable) const {
+  addToIndex(dyn_cast<FunctionDecl>(variable->getDeclContext()));
+  return index.uses[variable];
+}
+
+bool Unit::isInText(SourceLocation location) const {
+  return location.isValid() && sources().isWrittenInMainFile(sources().getExpansionLoc(location));
+}
+
+unsigned Unit::offset(SourceLocation location) const {
+  return sources().getDecomposedExpansionLoc(location).second;
+}
+
+Range Unit::extent(SourceRange range) const {
+  const SourceLocation last = sources().getExpansionRange(range.getEnd()).getEnd();
+  return {offset(range.getBegin()),
+          offset(last) + Lexer::MeasureTokenLength(last, sources(), ast().getLangOpts())};
+}
+
+SourceRange Unit::closed(SourceRange range) const {
+  const ArrayRef<ExpandedToken> last =
+      isInText(range.getEnd()) ? tokens(range.getEnd()) : ArrayRef<ExpandedToken>();
+  if (last.empty() || last.end()->kind != tok::r_paren || !isInText(range.getBegin()))
+    return range;
+  int open = 0;
+  for (const ExpandedToken &token : tokens(range))
+    open += (token.kind == tok::l_paren) - (token.kind == tok::r_paren);
+  for (const ExpandedToken *next = last.end(); open-- > 0 && next->kind == tok::r_paren; ++next)
+    range.setEnd(next->location);
+  return range;
+}
+
+std::optional<Range> Unit::spelled(SourceRange range) const {
+  range = closed(range);
+  const CharSourceRange characters = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range),
+                                                              sources(), ast().getLangOpts());
+  if (characters.isInvalid() || !isInText(characters.getBegin()))
+    return std::nullopt;
+  const Range result{offset(characters.getBegin()), offset(characters.getEnd())};
+  // An argument written in another macro's definition maps to that definition.
+  if (!extent(range).contains(result))
+    return std::nullopt;
+  return result;
+}
+
+ArrayRef<ExpandedToken> Unit::tokens(SourceRange range) const {
+  ArrayRef<ExpandedToken> found = trace().tokensIn(extent(range));
+  if (range.getBegin().isMacroID())
+    found =
+        found.drop_until([&](const ExpandedToken &t) { return t.location == range.getBegin(); });
+  while (!found.empty() && found.back().location != range.getEnd())
+    found = found.drop_back();
+  return found;
+}
+
+SourceRange Unit::withSemicolon(const Stmt *statement) const {
+  SourceRange range = closed(statement->getSourceRange());
+  const Stmt *last = statement;
+  while (isa<IfStmt, ForStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(last))
+    for (const Stmt *child : last->children())
+      if (child)
+        last = child;
+  if (isa<CompoundStmt, NullStmt, DeclStmt>(last))
+    return range;
+  const ArrayRef<ExpandedToken> end = tokens(range.getEnd());
+  if (!end.empty() && end.end()->kind == tok::semi)
+    range.setEnd(end.end()->location);
+  return range;
+}
+
+Place Unit::place(SourceLocation location) const {
+  if (location.isInvalid())
+    return Origin{0};
+  if (isInText(location))
+    return text().origin(offset(sources().getFileLoc(location)));
+  const PresumedLoc presumed = sources().getPresumedLoc(location, /*UseLineDirectives=*/false);
+  return Location{presumed.getFilename(), offset(location), presumed.getLine(),
+                  presumed.getColumn()};
+}
+
+std::string Unit::quote(const Expr *expr) const {
+  constexpr size_t Longest = 40;
+  std::string printed;
+  llvm::raw_string_ostream out(printed);
+  if (const auto range = spelled(expr->IgnoreParenImpCasts()->getSourceRange()))
+    out << text().str().slice(range->begin, range->end);
+  else
+    expr->IgnoreParenImpCasts()->printPretty(out, nullptr, ast().getPrintingPolicy());
+  llvm::erase_if(printed, [](char c) { return !llvm::isASCII(c); });
+  SmallVector<StringRef> words;
+  llvm::SplitString(printed, words);
+  const std::string line = llvm::join(words, " ");
+  return "'" + (line.size() > Longest ? line.substr(0, Longest) + "..." : line) + "'";
+}
+
+const FunctionDecl *definitionCalledBy(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  const FunctionDecl *definition = callee ? callee->getDefinition() : nullptr;
+  return definition && definition->getBody() ? definition : nullptr;
+}
+
+StringRef builtinCalledBy(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (!callee || !callee->getIdentifier() || callee->getDefinition())
+    return {};
+  const SourceManager &sources = callee->getASTContext().getSourceManager();
+  const bool isBuiltin = callee->isImplicit() || sources.isInSystemHeader(callee->getLocation());
+  return isBuiltin ? callee->getName() : StringRef();
+}
+
+} // namespace unspill

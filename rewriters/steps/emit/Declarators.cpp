@@ -1,0 +1,163 @@
+#include "steps/emit/Declarators.h"
+
+#include "analysis/values/Constants.h"
+#include "analysis/memory/Elements.h"
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+
+using namespace clang;
+
+namespace unspill {
+
+const Declarator &Declaration::of(const VarDecl *variable) const {
+  return *llvm::find_if(declarators, [&](const Declarator &d) { return d.variable == variable; });
+}
+
+std::optional<Declaration> takeApart(Edits &edits, const DeclStmt *statement) {
+  const Unit &unit = edits.unit;
+  const auto whole = edits.locateStatement(statement);
+  if (!whole)
+    return std::nullopt;
+  Declaration declaration{statement};
+  const ArrayRef<ExpandedToken> tokens = unit.trace().tokensIn(*whole);
+  const auto endOf = [&](const ExpandedToken *token) { return unit.extent(token->location).end; };
+  const ExpandedToken *next = tokens.begin();
+  for (const Decl *decl : statement->decls()) {
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    declaration.definesType |= !variable;
+    if (!variable)
+      continue;
+    const ExpandedToken *name = std::find_if(next, tokens.end(), [&](const ExpandedToken &t) {
+      return t.location == variable->getLocation();
+    });
+    const ExpandedToken *first = next;
+    if (declaration.declarators.empty()) {
+      first = name;
+      for (const ExpandedToken *t = name;
+           t != tokens.begin() && t[-1].kind != tok::r_brace && t[-1].kind != tok::r_paren; --t)
+        if (t[-1].kind == tok::star || t[-1].kind == tok::l_paren)
+          first = t - 1;
+    }
+    int depth = 0;
+    for (next = first; depth > 0 || (next->kind != tok::comma && next->kind != tok::semi); ++next)
+      depth += llvm::is_contained({tok::l_paren, tok::l_square, tok::l_brace}, next->kind) -
+               llvm::is_contained({tok::r_paren, tok::r_square, tok::r_brace}, next->kind);
+    for (const ExpandedToken *token : {first, name, next})
+      if (token->location.isMacroID()) {
+        edits.requireWritten(token->location);
+        return std::nullopt;
+      }
+    if (declaration.declarators.empty())
+      declaration.specifiers = {whole->begin, endOf(first - 1)};
+    declaration.declarators.push_back(
+        {variable, {first->offset, endOf(next - 1)}, {name->offset, endOf(name)}});
+    ++next;
+  }
+  return declaration;
+}
+
+Outcome separateDeclarators(Edits &edits, const DeclStmt *statement) {
+  const auto declaration = takeApart(edits, statement);
+  if (!declaration)
+    return std::nullopt;
+  const Unit &unit = edits.unit;
+  if (declaration->definesType || !unit.isStatement(statement))
+    return Refusal{unit.place(statement), "this declaration cannot be split",
+                   "declare its type and each of its variables in a statement of their own"};
+  if (auto refusal = unit.macros().checkUnconditional(unit.extent(statement->getSourceRange())))
+    return refusal;
+  const auto &declarators = declaration->declarators;
+  for (size_t i = 1; i < declarators.size(); ++i) {
+    const Range between{declarators[i - 1].range.end, declarators[i].range.begin};
+    edits.replace(between, lines({join({";", edits.commentsIn(between)}, " "),
+                                  edits.copy(declaration->specifiers) + " "}));
+  }
+  return std::nullopt;
+}
+
+void removeDeclarators(Edits &edits, const DeclStmt *statement,
+                       llvm::function_ref<bool(const VarDecl *)> drops) {
+  const auto declaration = takeApart(edits, statement);
+  if (!declaration)
+    return;
+  const auto &all = declaration->declarators;
+  const auto kept = llvm::find_if(all, [&](const Declarator &d) { return !drops(d.variable); });
+  if (kept == all.end()) {
+    if (declaration->definesType)
+      return edits.replace({declaration->specifiers.end, all.back().range.end}, {});
+    if (edits.unit.isStatement(statement))
+      return edits.removeStatement(statement);
+    return edits.replace({declaration->specifiers.begin, all.back().range.end}, {});
+  }
+  if (kept != all.begin())
+    edits.replace({all.front().range.begin, kept->range.begin}, {});
+  for (auto later = kept + 1; later != all.end(); ++later)
+    if (drops(later->variable))
+      edits.replace({later[-1].range.end, later->range.end}, {});
+}
+
+std::string spellingOf(const Unit &unit, SourceRange range) {
+  return Lexer::getSourceText(CharSourceRange::getTokenRange(range), unit.sources(),
+                              unit.ast().getLangOpts())
+      .str();
+}
+
+bool hasDimensionsInTypedef(const VarDecl *array) {
+  TypeLoc type = array->getTypeSourceInfo()->getTypeLoc();
+  while (type.getType()->isArrayType() && type.getNextTypeLoc())
+    type = type.getNextTypeLoc();
+  return type.getType()->isArrayType();
+}
+
+std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
+  std::vector<Expression> sizes;
+  for (const auto &[written, size] :
+       llvm::zip(writtenSizesOf(array), dimensionsOf(unit.ast(), array->getType()))) {
+    const std::string text = written ? spellingOf(unit, written->getSourceRange()) : "";
+    // A fixed size that names a local constant might be out of scope where it is wanted.
+    const bool isNumber =
+        text.empty() || (findNode<DeclRefExpr>(written) && fixedValue(unit, written));
+    sizes.push_back(isNumber ? number(size) : Expression{text, precedenceOf(written)});
+  }
+  return sizes;
+}
+
+Text overEveryElement(const Unit &unit, ArrayRef<Expression> counters, ArrayRef<Expression> sizes,
+                      Text statement) {
+  for (const auto &[i, size] : llvm::zip(llvm::reverse(counters), llvm::reverse(sizes)))
+    statement = unit.style().under(unit.style().header("for", "int " + i.text + " = 0; " +
+                                                                  binary(i, BO_LT, size).text +
+                                                                  "; " + i.text + "++"),
+                                   statement);
+  return statement;
+}
+
+Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
+  TypeLoc type = variable->getTypeSourceInfo()->getTypeLoc();
+  while (type.getType()->isArrayType()) {
+    const auto alias = type.getAs<TypedefTypeLoc>();
+    type = alias ? alias.getDecl()->getTypeSourceInfo()->getTypeLoc() : type.getNextTypeLoc();
+    if (!type)
+      return {};
+  }
+  const RecordDecl *record = type.getType()->getAsRecordDecl();
+  const bool isAlias = type.getType()->getAs<TypedefType>();
+  if (type.getType()->isPointerType() || (record && !isAlias && !record->getIdentifier()))
+    return {};
+  while (type.getNextTypeLoc())
+    type = type.getNextTypeLoc();
+  if (record && !isAlias)
+    return record->getKindName().str() + " " + record->getNameAsString();
+  // A name that a function declares may be out of scope where the type is wanted.
+  if (isAlias && !record &&
+      !type.getType()->getAs<TypedefType>()->getDecl()->isDefinedOutsideFunctionOrMethod() &&
+      !unit.macros().isConfigurable(type))
+    return nameOf(type.getType());
+  // A built-in type's words may have qualifiers between them.
+  if (!isAlias && type.getBeginLoc().isFileID() && type.getEndLoc().isFileID())
+    return nameOf(type.getType());
+  const std::string spelled = spellingOf(unit, type.getSourceRange());
+  return spelled.empty() && !unit.macros().isConfigurable(type) ? nameOf(type.getType()) : spelled;
+}
+
+} // namespace unspill

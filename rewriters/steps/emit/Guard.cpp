@@ -1,0 +1,193 @@
+#include "steps/emit/Guard.h"
+
+#include "analysis/memory/Variables.h"
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+#include "source/text/Suppression.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+using Statements = ArrayRef<Stmt *>;
+
+Statements statementsOf(const CompoundStmt *block) { return {block->body_begin(), block->size()}; }
+
+/// `__local` and `__constant` variables must be in a kernel's outermost block.
+bool staysOutside(const Stmt *statement) {
+  bool found = false;
+  if (isa<DeclStmt>(statement))
+    forEachVariable(statement, [&](const VarDecl *variable) { found |= !isPrivate(variable); });
+  return found;
+}
+
+/// Whether later text, active or not, names something that `statement` declares.
+bool isNamedIn(const Unit &unit, const Stmt *statement, Range later) {
+  const auto *declaration = dyn_cast<DeclStmt>(statement);
+  if (!declaration || staysOutside(statement))
+    return false;
+  return llvm::any_of(declaration->decls(), [&](const Decl *decl) {
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    return !variable || unit.macros().mayHideUseOf(later, variable->getName()) ||
+           llvm::any_of(unit.uses(variable),
+                        [&](const DeclRefExpr *use) {
+                          return later.contains(unit.offset(use->getLocation()));
+                        }) ||
+           (variable->getType().isConstQualified() &&
+            llvm::is_contained(
+                llvm::map_range(unit.macros().wordsIn(later), std::mem_fn(&Word::text)),
+                variable->getName()));
+  });
+}
+
+/// Guards `all[first..last]`, with `moved`, which come from before them, put at the top of both
+/// arms.
+Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last,
+              ArrayRef<const Stmt *> moved, const Expression &condition) {
+  const Unit &unit = edits.unit;
+  const Statements all = statementsOf(block);
+  const unsigned blockEnd = unit.offset(block->getRBracLoc());
+  const auto needsMore = [&] {
+    const Range later{unit.extent(unit.withSemicolon(all[last])).end, blockEnd};
+    const auto isNamed = [&](const Stmt *statement) { return isNamedIn(unit, statement, later); };
+    return later.begin < later.end && (llvm::any_of(all.slice(first, last - first + 1), isNamed) ||
+                                       llvm::any_of(moved, isNamed));
+  };
+  while (last + 1 < all.size() && needsMore())
+    ++last;
+
+  while (first < last && staysOutside(all[first]))
+    ++first;
+  while (first < last && staysOutside(all[last]))
+    --last;
+  const auto begin = edits.locateStatement(all[first]);
+  const auto end = edits.locateStatement(all[last]);
+  if (!begin || !end)
+    return std::nullopt;
+  Range range = edits.withTrailingComment({begin->begin, end->end});
+  // What follows the last active statement may be inactive code that needs the declarations.
+  if (needsMore() || unit.macros().checkMovable(range)) {
+    const auto trailing = unit.macros().directivesIn({range.end, blockEnd});
+    if (last + 1 == all.size() && !trailing.empty())
+      range.end = trailing.back().range.end;
+  }
+  if (auto refusal = unit.macros().checkMovable(range))
+    return refusal;
+  // Declarations that this build does not see would be shut in the branch.
+  for (const Word &word : unit.macros().wordsIn(range))
+    if (unit.macros().isConditionalWithin(word.offset, range) &&
+        (last + 1 < all.size() || word.text.ends_with("local") || word.text.ends_with("constant")))
+      return unit.macros().checkUnconditional(range);
+
+  std::vector<Text> outside;
+  std::vector<Text> inside;
+  for (const Stmt *statement : moved)
+    inside.push_back(edits.cutStatement(statement));
+  for (const Stmt *statement : all.slice(first, last - first + 1)) {
+    const auto *label = findNode(statement, [&](const Stmt *node) {
+      const auto *entry = dyn_cast<SwitchCase>(node);
+      const Stmt *owner = entry;
+      while (owner && !isa<SwitchStmt>(owner))
+        owner = unit.parent(owner);
+      return isa<LabelStmt>(node) || (entry && !unit.encloses(statement, owner));
+    });
+    if (label)
+      return Refusal{unit.place(label),
+                     "this label cannot be in both the fast code and its fallback"};
+    if (staysOutside(statement))
+      outside.push_back(edits.cutStatement(statement));
+  }
+  inside.push_back(edits.take(range));
+  const Text original = lines(inside);
+  outside.push_back(
+      unit.style().branch(condition.text, original.duplicate(), suppressed(original)));
+  edits.replace(range, lines(outside));
+  return std::nullopt;
+}
+
+} // namespace
+
+Outcome guardStatements(Edits &edits, const Stmt *first, const Stmt *last,
+                        const Expression &condition) {
+  const auto *block = dyn_cast_or_null<CompoundStmt>(edits.unit.parent(first));
+  if (!block) {
+    const Text original = edits.takeStatement(first);
+    edits.replaceStatement(first, edits.unit.style().branch(condition.text, original.duplicate(),
+                                                            suppressed(original)));
+    return edits.unit.macros().checkMovable(edits.unit.extent(first->getSourceRange()));
+  }
+  const Statements all = statementsOf(block);
+  return guard(edits, block, llvm::find(all, first) - all.begin(),
+               llvm::find(all, last) - all.begin(), {}, condition);
+}
+
+Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
+                       const Expression &condition) {
+  const Unit &unit = edits.unit;
+  const auto holdsAll = [&](const Stmt *outer) {
+    return isa<CompoundStmt>(outer) &&
+           llvm::all_of(variables, [&](const VarDecl *v) { return isDeclaredIn(unit, v, outer); });
+  };
+  const Stmt *outer = unit.declaration(variables.front());
+  while (!holdsAll(outer))
+    outer = unit.parent(outer);
+  const auto *block = cast<CompoundStmt>(outer);
+  const Statements all = statementsOf(block);
+
+  // A declaration with a constant value can wait until the first use.
+  const auto canMove = [&](const Stmt *statement) {
+    const auto *declaration = dyn_cast<DeclStmt>(statement);
+    return declaration && llvm::all_of(declaration->decls(), [&](const Decl *decl) {
+             return llvm::is_contained(variables, decl) &&
+                    !findNode<DeclRefExpr>(cast<VarDecl>(decl)->getInit());
+           });
+  };
+  const auto concerns = [&](const Stmt *statement) {
+    return llvm::any_of(variables, [&](const VarDecl *v) {
+      return isDeclaredIn(unit, v, statement) || findUse(statement, v);
+    });
+  };
+  SmallVector<const Stmt *> moved;
+  std::optional<size_t> first;
+  size_t last = 0;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!concerns(all[i]))
+      continue;
+    last = i;
+    if (!first && canMove(all[i]))
+      moved.push_back(all[i]);
+    else if (!first)
+      first = i;
+  }
+  // Those that lie right before it, or across a directive or a namesake, need not or cannot move.
+  size_t start = first.value_or(last + 1);
+  const auto changesMeaning = [&](const Stmt *declaration) {
+    return llvm::any_of(unit.macros().wordsIn(unit.extent(declaration->getSourceRange())),
+                        [&](const Word &word) {
+                          return localNamed(unit, edits.function, word.text, declaration) !=
+                                 localNamed(unit, edits.function, word.text, all[start - 1]);
+                        });
+  };
+  while (!moved.empty() &&
+         (all[start - 1] == moved.back() || llvm::any_of(moved, changesMeaning) ||
+          unit.macros().checkUnconditional(
+              {unit.offset(moved.back()->getBeginLoc()), unit.offset(all[start]->getBeginLoc())})))
+    start = llvm::find(all, moved.pop_back_val()) - all.begin();
+  return guard(edits, block, start, last, moved, condition);
+}
+
+const IfStmt *guardAround(const Unit &unit, const VarDecl *variable) {
+  for (const Stmt *node = unit.declaration(variable); node; node = unit.parent(node))
+    if (const auto *branch = dyn_cast_or_null<IfStmt>(unit.parent(node));
+        branch && branch->getThen() == node &&
+        !unit.text().isOriginal(unit.offset(branch->getIfLoc())))
+      if (const auto *fallback = dyn_cast_or_null<CompoundStmt>(branch->getElse());
+          fallback && !fallback->body_empty() &&
+          isSuppressed(unit.text().str(), unit.offset(fallback->body_back()->getEndLoc()),
+                       "any-rule"))
+        return branch;
+  return nullptr;
+}
+
+} // namespace unspill

@@ -1,0 +1,98 @@
+#include "steps/emit/Initializers.h"
+
+#include "analysis/values/Constants.h"
+#include "analysis/memory/Elements.h"
+#include "source/builds/Macros.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+Text character(std::uint32_t code) {
+  const char c = static_cast<char>(code);
+  if (!llvm::isPrint(c))
+    return std::to_string(static_cast<signed char>(c));
+  return std::string("'") + (c == '\'' || c == '\\' ? "\\" : "") + c + "'";
+}
+
+void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t first,
+             std::vector<ElementValue> &values) {
+  const ASTContext &ast = edits.unit.ast();
+  if (!initializer || isa<ImplicitValueInitExpr>(initializer))
+    return;
+  const ConstantArrayType *array = ast.getAsConstantArrayType(type);
+  if (!array) {
+    values.push_back({first, takeInitializer(edits, initializer), isPure(initializer)});
+    return;
+  }
+  const auto *list = dyn_cast<InitListExpr>(initializer);
+  const Expr *bare =
+      (list && list->isStringLiteralInit() ? list->getInit(0) : initializer)->IgnoreParenImpCasts();
+  if (const auto *string = dyn_cast<StringLiteral>(bare)) {
+    for (unsigned i = 0; i < std::min<std::uint64_t>(string->getLength(), array->getZExtSize());
+         ++i)
+      values.push_back({first + i, character(string->getCodeUnit(i)), true});
+    return;
+  }
+  const std::int64_t stride = elementCountOf(ast, array->getElementType());
+  for (unsigned i = 0; list && i < list->getNumInits(); ++i)
+    collect(edits, list->getInit(i), array->getElementType(), first + i * stride, values);
+}
+
+} // namespace
+
+Outcome checkFixedLayout(const Unit &unit, const VarDecl *variable) {
+  if (const Expr *part = findConfigurableLayout(unit, variable))
+    return Refusal{unit.place(part), "build options can change which elements this initialises",
+                   "assign these elements in statements"};
+  return std::nullopt;
+}
+
+std::vector<ElementValue> takeElementValues(Edits &edits, const VarDecl *array) {
+  std::vector<ElementValue> values;
+  collect(edits, array->getInit(), array->getType(), 0, values);
+  return values;
+}
+
+Text zeroInitializer(QualType type) {
+  if (const ArrayType *array = type->getAsArrayTypeUnsafe())
+    return "{" + zeroInitializer(array->getElementType()) + "}";
+  if (const RecordDecl *record = type->getAsRecordDecl())
+    return "{" +
+           (record->field_empty() ? Text() : zeroInitializer(record->field_begin()->getType())) +
+           "}";
+  return type->isVectorType()      ? "(" + nameOf(type) + ")(0)"
+         : nameOf(type) == "float" ? "0.0f"
+                                   : "0";
+}
+
+Text zeroElementOf(const Unit &unit, const VarDecl *array) {
+  const QualType element = unit.ast().getBaseElementType(array->getType());
+  return unit.macros().hasConfigurableType(array) && !element->isRecordType()
+             ? "0"
+             : zeroInitializer(element);
+}
+
+Text takeInitializer(Edits &edits, const Expr *initializer) {
+  if (isa<ImplicitValueInitExpr>(initializer))
+    return zeroInitializer(initializer->getType());
+  const auto *list = dyn_cast<InitListExpr>(initializer);
+  if (!list)
+    return edits.take(initializer).argument();
+  std::vector<Text> parts;
+  for (const Expr *part : list->inits())
+    parts.push_back(takeInitializer(edits, part));
+  const QualType type = list->getType();
+  if (parts.empty())
+    return zeroInitializer(type);
+  if (type->isVectorType())
+    return "(" + nameOf(type) + ")(" + join(parts, ", ") + ")";
+  if (type->isScalarType())
+    return parts.front();
+  const FieldDecl *member = list->getInitializedFieldInUnion();
+  return "{" + Text(member ? "." + member->getNameAsString() + " = " : "") + join(parts, ", ") +
+         "}";
+}
+
+} // namespace unspill

@@ -1,0 +1,185 @@
+#include "steps/emit/Sequence.h"
+
+#include "analysis/values/Constants.h"
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+using Visit = llvm::function_ref<Outcome(const Stmt *, Prelude &)>;
+
+Outcome visitOwn(const Unit &unit, const Stmt *node, Prelude &prelude, Visit visit) {
+  for (const Stmt *child : node->children())
+    if (child && (isa<Expr>(node) || !unit.isStatement(child)))
+      if (auto refusal = visitOwn(unit, child, prelude, visit))
+        return refusal;
+  return isa<Expr, DeclStmt>(node) ? visit(node, prelude) : std::nullopt;
+}
+
+Outcome visitStatement(Edits &edits, const Stmt *statement, Visit visit) {
+  if (!isa<Expr, DeclStmt>(statement))
+    for (const Stmt *child : statement->children())
+      if (child && edits.unit.isStatement(child))
+        if (auto refusal = visitStatement(edits, child, visit))
+          return refusal;
+  Prelude prelude{statement};
+  if (auto refusal = visitOwn(edits.unit, statement, prelude, visit))
+    return refusal;
+  if (prelude.replacement)
+    edits.replaceStatement(statement, lines({lines(prelude.code), *prelude.replacement}));
+  else if (!prelude.code.empty())
+    edits.insertBefore(statement, lines(prelude.code));
+  return std::nullopt;
+}
+
+/// Whether nothing that the statement itself evaluates has an effect, but for a final assignment.
+bool isCalm(const Stmt *statement) {
+  if (const auto *declaration = dyn_cast<DeclStmt>(statement)) {
+    const auto *variable =
+        declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
+    return variable && !variable->getType()->isArrayType() && isPure(statement);
+  }
+  if (isa<IfStmt, SwitchStmt>(statement))
+    return isPure(*statement->child_begin());
+  return isa<Expr, ReturnStmt>(statement) &&
+         (storedBy(statement) || !isa<Expr>(statement) || isa<CallExpr>(statement)) &&
+         llvm::all_of(statement->children(), [](const Stmt *child) { return isPure(child); });
+}
+
+} // namespace
+
+Outcome rewriteExpressions(Edits &edits, Visit visit) {
+  return visitStatement(edits, edits.function.getBody(), visit);
+}
+
+Outcome rewriteExpressions(Edits &edits, const Actions &actions) {
+  return rewriteExpressions(edits, [&](const Stmt *node, Prelude &prelude) -> Outcome {
+    if (const auto found = actions.find(node); found != actions.end())
+      for (const auto &action : found->second)
+        if (auto refusal = action(prelude))
+          return refusal;
+    return std::nullopt;
+  });
+}
+
+Sequence::Sequence(Edits &edits, Prelude &prelude, const Expr *replaced)
+    : edits(edits), prelude(prelude), replaced(replaced) {
+  const auto *whole = dyn_cast<Expr>(prelude.statement);
+  if (whole && whole->IgnoreParens() == replaced)
+    mode = Mode::Statement;
+  else if (isCalm(prelude.statement) &&
+           isUnconditionalIn(edits.unit, replaced, prelude.statement) &&
+           !edits.unit.macros().hasDirectives(
+               {prelude.statement->getBeginLoc(), replaced->getEndLoc()}))
+    mode = Mode::Hoisted;
+}
+
+void Sequence::add(const Expression &step) {
+  if (mode == Mode::Inline)
+    steps = joined(steps, BO_Comma, step);
+  else
+    statements.push_back(step.text + ";");
+}
+
+Expression Sequence::define(const Text &type, StringRef wanted, const Expression &value) {
+  const Expression name{edits.freshName(wanted)};
+  declares = true;
+  if (mode == Mode::Inline) {
+    prelude.code.push_back(type + " " + name.text + ";");
+    if (!value.text.empty())
+      add(binary(name, BO_Assign, value));
+  } else {
+    statements.push_back(type + " " + join({name.text, value.argument()}, " = ") + ";");
+  }
+  return name;
+}
+
+Expression Sequence::once(const Expr *index, StringRef name) {
+  const Unit &unit = edits.unit;
+  const VarDecl *variable = variableNamedBy(index);
+  const Expression value = edits.take(index);
+  const bool isSteady =
+      variable && isPlain(unit, variable) && writesIn(unit, variable, replaced).empty();
+  return isSteady || isa<IntegerLiteral>(index->IgnoreParenImpCasts()) ? value
+                                                                       : define("int", name, value);
+}
+
+Outcome Sequence::takeOperand(const Access &access, bool mustBeOnce, Expression &operand) {
+  const auto *assignment = dyn_cast<BinaryOperator>(access.operation);
+  if (!assignment)
+    return std::nullopt;
+  const Unit &unit = edits.unit;
+  const Expr *right = assignment->getRHS()->IgnoreImpCasts();
+  operand = edits.take(right);
+  const VarDecl *variable = variableNamedBy(right);
+  const bool isSimple =
+      isa<IntegerLiteral, FloatingLiteral>(right->IgnoreParens()) ||
+      (variable && isPlain(unit, variable) && writesIn(unit, variable, assignment).empty());
+  if (isSimple || (!mustBeOnce && isPure(right) && isPure(assignment->getLHS())))
+    return std::nullopt;
+  if ((assignment->isCompoundAssignmentOp() && isContractible(right)) ||
+      hasConfigurableType(unit, right) ||
+      !(right->getType()->isArithmeticType() || right->getType()->isVectorType()))
+    return Refusal{unit.place(assignment),
+                   "both sides of this assignment must be evaluated exactly once",
+                   "move its side effects to a statement of their own"};
+  operand = define(nameOf(right->getType()), "operand", operand);
+  return std::nullopt;
+}
+
+Expression operationOn(const Access &access, const Expression &target, const Expression &operand) {
+  if (const auto *assignment = dyn_cast<BinaryOperator>(access.operation))
+    return binary(target, assignment->getOpcode(), operand);
+  const auto *op = cast<UnaryOperator>(access.operation);
+  const Text sign = UnaryOperator::getOpcodeStr(op->getOpcode());
+  return op->isPrefix() ? Expression{sign + target.text, Precedence::Unary}
+                        : Expression{target.text + sign};
+}
+
+Expression Sequence::apply(const Access &access, const Expression &target,
+                           const Expression &operand, const Text &type) {
+  const Expression operation = operationOn(access, target, operand);
+  const auto *op = dyn_cast<UnaryOperator>(access.operation);
+  if (!isStatement() && op && op->isPostfix())
+    return define(type, "old", operation);
+  add(operation);
+  return target;
+}
+
+void Sequence::finish(const Expression &value) {
+  if (mode == Mode::Statement) {
+    const bool needsBlock = declares && isa<CompoundStmt>(edits.unit.parent(prelude.statement));
+    prelude.replacement =
+        needsBlock ? edits.unit.style().block({}, lines(statements)) : lines(statements);
+    return;
+  }
+  llvm::append_range(prelude.code, statements);
+  edits.replace(replaced, joined(steps, BO_Comma, value));
+}
+
+Text takeSuffix(Edits &edits, Sequence &sequence, const Expr *from, const Access &access) {
+  Text suffix;
+  for (const Stmt *node = from; node != access.target;) {
+    node = edits.unit.parent(node);
+    if (const auto *member = dyn_cast<MemberExpr>(node);
+        member && member->getMemberDecl()->getIdentifier())
+      suffix += "." + member->getMemberDecl()->getNameAsString();
+    else if (const auto *component = dyn_cast<ExtVectorElementExpr>(node))
+      suffix += "." + component->getAccessor().getName().str();
+    else if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
+      suffix += "[" + sequence.once(subscript->getIdx(), "at").text + "]";
+  }
+  return suffix;
+}
+
+std::string swizzle(ArrayRef<unsigned> lanes) {
+  std::string text = ".s";
+  for (const unsigned lane : lanes)
+    text += llvm::hexdigit(lane, /*LowerCase=*/true);
+  return text;
+}
+
+} // namespace unspill

@@ -1,0 +1,13 @@
+// Brings every use of the goal's arrays into view, as a subscript of the array's own name.
+#pragma once
+
+#include "source/edit/Transaction.h"
+#include "steps/expose/ArrayGoal.h"
+
+namespace unspill {
+
+/// Inlines the helpers that they are passed to, takes apart the structs that hold them, and
+/// resolves the pointers into them.
+Outcome exposeUses(Transaction &transaction, ArrayGoal &goal);
+
+} // namespace unspill

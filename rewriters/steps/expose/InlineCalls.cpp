@@ -1,0 +1,215 @@
+#include "steps/expose/InlineCalls.h"
+
+#include "analysis/memory/ArraySurvey.h"
+#include "analysis/loops/Loops.h"
+#include "analysis/memory/Variables.h"
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+#include "steps/emit/Declarators.h"
+#include "steps/expose/InlineBody.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+using Wanted = llvm::function_ref<bool(const CallExpr *)>;
+
+/// The children in the order in which compilers evaluate them.
+SmallVector<const Stmt *, 4> inEvaluationOrder(const Stmt *node) {
+  SmallVector<const Stmt *, 4> children(node->children());
+  llvm::erase(children, nullptr);
+  if (isa<BinaryOperator>(node) && storedBy(node))
+    std::swap(children[0], children[1]);
+  return children;
+}
+
+/// The first wanted call that the statement itself evaluates, not one of its sub-statements.
+const CallExpr *firstCall(const Unit &unit, const Stmt *node, Wanted wanted) {
+  if (isa<UnaryExprOrTypeTraitExpr>(node))
+    return nullptr;
+  for (const Stmt *child : inEvaluationOrder(node))
+    if (const CallExpr *call = unit.isStatement(child) ? nullptr : firstCall(unit, child, wanted))
+      return call;
+  const auto *call = dyn_cast<CallExpr>(node);
+  return call && wanted(call) ? call : nullptr;
+}
+
+/// An operand that the statement evaluates before `part`, if evaluating `part` first could be
+/// noticed.
+const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statement) {
+  const bool changes = !isPure(part);
+  const Stmt *earliest = nullptr;
+  for (const Stmt *node = part; node != statement; node = unit.parent(node)) {
+    const auto siblings = inEvaluationOrder(unit.parent(node));
+    const auto *found =
+        std::find_if(siblings.begin(), llvm::find(siblings, node), [&](const Stmt *earlier) {
+          const auto *expr = dyn_cast<Expr>(earlier);
+          return !expr || !isPure(expr) || (changes && !isInvariant(unit, expr, part));
+        });
+    if (*found != node)
+      earliest = *found;
+  }
+  return earliest;
+}
+
+/// Evaluates the operand into a variable ahead of its statement.
+Outcome evaluateFirst(Edits &edits, const Stmt *operand, const Stmt *statement) {
+  const auto *value = dyn_cast<Expr>(operand);
+  if (!value || value->isGLValue() ||
+      !(value->getType()->isArithmeticType() || value->getType()->isVectorType()) ||
+      isContractible(value) || hasConfigurableType(edits.unit, value))
+    return Refusal{edits.unit.place(operand),
+                   "this must be evaluated before the call that follows it",
+                   "make the call in a statement of its own"};
+  value = value->IgnoreImpCasts();
+  const std::string name = edits.freshName("operand");
+  const Text code =
+      "const " + nameOf(value->getType()) + " " + name + " = " + edits.take(value).argument() + ";";
+  edits.replace(value, {name});
+  edits.insertBefore(statement, code);
+  return std::nullopt;
+}
+
+Text typeOfResult(const Unit &unit, const CallExpr *call) {
+  const FunctionDecl *helper = definitionCalledBy(call);
+  const FunctionTypeLoc function = helper->getFunctionTypeLoc();
+  if (function && unit.macros().isConfigurable(function.getReturnLoc()))
+    return spellingOf(unit, helper->getReturnTypeSourceRange());
+  return call->getType()->isRecordType() || call->getType()->isPointerType()
+             ? call->getType().getUnqualifiedType().getAsString()
+             : nameOf(call->getType());
+}
+
+/// Turns a ?:, && or || into an if statement that sets a new variable.
+Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
+  const Style &style = edits.unit.style();
+  const auto *choice = dyn_cast<ConditionalOperator>(branch);
+  const auto *logical = dyn_cast<BinaryOperator>(branch);
+  const Expr *test = choice ? choice->getCond() : logical ? logical->getLHS() : nullptr;
+  if (!test || !test->getType()->isScalarType() || branch->getType()->isVoidType() ||
+      (choice && (branch->getType()->hasFloatingRepresentation() && isContractible(branch))))
+    return Refusal{edits.unit.place(branch),
+                   "this call is made only under a condition within an expression",
+                   "make the call in a statement of its own"};
+  const std::string name = edits.freshName(choice ? "chosen" : "holds");
+  Text code;
+  if (choice) {
+    const auto *assignment = dyn_cast<BinaryOperator>(edits.unit.user(branch));
+    const bool isWhole = assignment == statement && assignment->getOpcode() == BO_Assign &&
+                         variableNamedBy(assignment->getLHS()) &&
+                         edits.unit.ast().hasSameUnqualifiedType(
+                             choice->getTrueExpr()->IgnoreImpCasts()->getType(),
+                             choice->getFalseExpr()->IgnoreImpCasts()->getType());
+    const Text target = isWhole ? edits.copy(assignment->getLHS()).text : Text(name);
+    const auto set = [&](const Expr *value) {
+      return target + " = " + edits.take(value).argument() + ";";
+    };
+    code = style.branch(edits.take(test).text, set(choice->getTrueExpr()),
+                        set(choice->getFalseExpr()));
+    if (isWhole) {
+      edits.replaceStatement(statement, code);
+      return std::nullopt;
+    }
+    if (hasConfigurableType(edits.unit, branch))
+      return Refusal{edits.unit.place(branch),
+                     "build options can change the type of this expression"};
+    code = lines({nameOf(branch->getType()) + " " + name + ";", code});
+  } else {
+    const auto truth = [&](const Expr *value) {
+      const Expression taken = edits.take(value);
+      return (value->isKnownToHaveBooleanValue() ? taken : binary(taken, BO_NE, number(0)))
+                 .argument() +
+             ";";
+    };
+    code = lines({"int " + name + " = " + truth(test),
+                  style.branch(logical->getOpcode() == BO_LAnd ? name : "!" + name,
+                               name + " = " + truth(logical->getRHS()))});
+  }
+  edits.replace(branch, {name});
+  edits.insertBefore(statement, code);
+  return std::nullopt;
+}
+
+/// Moves a loop's condition, or its initialisation, to where statements can go.
+Outcome openLoop(Edits &edits, const CallExpr *call, const Loop &loop, const Stmt *statement) {
+  const Unit &unit = edits.unit;
+  const Style &style = unit.style();
+  const bool inInit = loop.init && unit.encloses(loop.init, call);
+  if (!inInit && (!loop.testsFirst() || !unit.encloses(loop.condition, call)))
+    return Refusal{unit.place(call), "this call is made between the iterations of a loop",
+                   "make the call in the loop's body"};
+  const Text init = loop.init ? edits.takeStatement(loop.init) : ";";
+  const Text increment = loop.increment ? " " + edits.take(loop.increment).text : Text();
+  const Expression condition = loop.condition ? edits.take(loop.condition) : Expression{};
+  if (inInit) {
+    const Text header = style.header("for", "; " + condition.text + ";" + increment);
+    edits.replaceStatement(
+        statement, style.block({}, lines({init, style.block(header, edits.takeBody(loop.body))})));
+  } else {
+    const Text exit = style.under(style.header("if", negated(condition).text), "break;");
+    edits.replaceStatement(statement, style.block(style.header("for", init + ";" + increment),
+                                                  lines({exit, edits.takeStatement(loop.body)})));
+  }
+  return std::nullopt;
+}
+
+Outcome inlineFrom(Edits &edits, const CallExpr *call) {
+  const Unit &unit = edits.unit;
+  if (auto refusal = checkInlinable(unit, call))
+    return refusal;
+  const Stmt *statement = unit.statementOf(call);
+  const Stmt *bare =
+      isa<AttributedStmt>(statement) ? statement->stripLabelLikeStatements() : statement;
+  if (isLoop(bare))
+    return openLoop(edits, call, Loop(bare), statement);
+  if (const auto *declaration = dyn_cast<DeclStmt>(statement);
+      declaration && !declaration->isSingleDecl())
+    return separateDeclarators(edits, declaration);
+
+  const Expr *part = call;
+  while (!isUnconditionalIn(unit, part, statement))
+    part = cast<Expr>(unit.parent(part));
+  if (const Stmt *overtaken = findOvertaken(unit, part, statement))
+    return evaluateFirst(edits, overtaken, statement);
+  if (part != call)
+    return lowerBranch(edits, part, statement);
+
+  const auto *whole = dyn_cast<Expr>(statement);
+  const bool isAlone = whole && whole->IgnoreParenCasts() == call;
+  if (!isAlone && call->getType()->isVoidType())
+    return Refusal{unit.place(call), "this call is part of a larger expression",
+                   "make the call in a statement of its own"};
+  const std::string result =
+      isAlone ? "" : edits.freshName(call->getDirectCallee()->getNameAsString() + "_result");
+  Text code;
+  if (auto refusal = inlineBody(edits, call, result, code))
+    return refusal;
+  if (isAlone) {
+    edits.replaceStatement(statement, code);
+  } else {
+    edits.replace(call, {result});
+    edits.insertBefore(statement, lines({typeOfResult(unit, call) + " " + result + ";", code}));
+  }
+  return std::nullopt;
+}
+
+Outcome inlineWithin(Edits &edits, const Stmt *statement, Wanted wanted) {
+  const CallExpr *call = firstCall(edits.unit, statement, wanted);
+  // Editing a statement's own expressions may rewrite it whole, so what is inside it waits.
+  if (call)
+    return inlineFrom(edits, call);
+  for (const Stmt *child : statement->children())
+    if (child && edits.unit.isStatement(child))
+      if (auto refusal = inlineWithin(edits, child, wanted))
+        return refusal;
+  return std::nullopt;
+}
+
+} // namespace
+
+Outcome inlineCalls(Edits &edits, Wanted wanted) {
+  return inlineWithin(edits, edits.function.getBody(), wanted);
+}
+
+} // namespace unspill

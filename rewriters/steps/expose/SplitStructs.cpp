@@ -1,0 +1,260 @@
+#include "steps/expose/SplitStructs.h"
+
+#include "analysis/memory/ArraySurvey.h"
+#include "source/builds/Macros.h"
+#include "source/text/Style.h"
+#include "steps/emit/Declarators.h"
+#include "steps/emit/Initializers.h"
+#include "steps/emit/Sequence.h"
+
+#include <llvm/ADT/MapVector.h>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+/// Replaces a pointer that only ever holds the address of the whole variable.
+Outcome dropPointer(Edits &edits, const VarDecl *variable, const VarDecl *pointer) {
+  const Unit &unit = edits.unit;
+  const DeclStmt *declaration = unit.declaration(pointer);
+  if (!declaration->isSingleDecl())
+    return separateDeclarators(edits, declaration);
+  for (const DeclRefExpr *use : unit.uses(pointer)) {
+    if (localNamed(unit, edits.function, variable->getName(), use) != variable)
+      return Refusal{unit.place(use),
+                     quote(pointer) + " points to it where its name means something else"};
+    const auto *member = dyn_cast<MemberExpr>(unit.user(use));
+    const auto *target = dyn_cast<UnaryOperator>(unit.user(use));
+    if (member)
+      edits.replace(
+          member, {variable->getNameAsString() + "." + member->getMemberDecl()->getNameAsString()});
+    else if (target && target->getOpcode() == UO_Deref)
+      edits.replace(target, {variable->getName()});
+    else
+      edits.replace(use, {"&" + variable->getNameAsString(), Precedence::Unary});
+  }
+  edits.removeStatement(declaration);
+  return unit.macros().checkNoHiddenUse(unit.extent(unit.parent(declaration)->getSourceRange()),
+                                        {pointer->getName()});
+}
+
+/// Whether an lvalue stays the same object while its members are copied one by one.
+bool staysPut(const Unit &unit, const Expr *lvalue) {
+  const VarDecl *holder = variableHolding(lvalue);
+  unsigned mentions = 0;
+  forEach<DeclRefExpr>(lvalue,
+                       [&](const DeclRefExpr *use) { mentions += use->getDecl() == holder; });
+  return lvalue->isGLValue() && isPure(lvalue) && !readsMemory(unit, lvalue) && mentions <= 1 &&
+         !lvalue->getType().isVolatileQualified();
+}
+
+class Splitter {
+public:
+  Splitter(Edits &edits, ArrayGoal &goal, const VarDecl *variable)
+      : edits(edits), unit(edits.unit), goal(goal), variable(variable),
+        record(variable->getType()->getAsRecordDecl()) {}
+
+  Outcome run();
+
+private:
+  Outcome nameMembers();
+  Expression member(const FieldDecl *field) const;
+  Text copy(const Expr *other, const Text &otherText, bool isInward);
+  Outcome declare(Prelude &prelude);
+  Outcome visit(const Stmt *node, Prelude &prelude);
+  Outcome visitUse(const DeclRefExpr *use, Prelude &prelude);
+
+  Edits &edits;
+  const Unit &unit;
+  ArrayGoal &goal;
+  const VarDecl *variable;
+  const RecordDecl *record;
+  /// The members that get a variable: all of a struct's, and the one of a union that holds its
+  /// bytes.
+  llvm::MapVector<const FieldDecl *, std::string> names;
+  /// Whole copies, by their statement: the other side, and whether the variable is the target.
+  llvm::DenseMap<const Stmt *, std::pair<const Expr *, bool>> copies;
+};
+
+Outcome Splitter::nameMembers() {
+  const ASTContext &ast = unit.ast();
+  const auto refuse = [&](const std::string &reason) {
+    return Refusal{unit.place(record->getLocation()), reason};
+  };
+  if (unit.macros().hasDirectives(record->getSourceRange()) ||
+      unit.macros().isConditional(record->getLocation(), variable->getLocation()) ||
+      unit.macros().configurableMacroAt(variable->getTypeSpecStartLoc()))
+    return refuse("other build options give its type other members");
+  const FieldDecl *storage = nullptr;
+  for (const FieldDecl *field : record->fields()) {
+    if (!field->getIdentifier() || field->getType().isVolatileQualified() ||
+        (!field->getType()->isPointerType() && elementTypeOf(unit, field).empty()))
+      return refuse("the type of one of its members has no name");
+    if (!record->isUnion()) {
+      names[field] = edits.freshName(variable->getNameAsString() + "_" + field->getNameAsString());
+      continue;
+    }
+    const QualType element = ast.getBaseElementType(field->getType());
+    if (element->isRecordType() || element->isPointerType() ||
+        dimensionsOf(ast, field->getType()).size() > 1 ||
+        unit.macros().hasConfigurableType(field) ||
+        goal.relyOnSizes(unit, unit.declaration(variable), field))
+      return refuse("the union's member " + quote(field) + " cannot be viewed as plain numbers");
+    const bool fills = field->getType()->isArrayType() &&
+                       bytesOf(ast, field->getType()) == bytesOf(ast, variable->getType());
+    if (fills && (!storage ||
+                  bytesOf(ast, element) > bytesOf(ast, ast.getBaseElementType(storage->getType()))))
+      storage = field;
+  }
+  if (record->isUnion() && !storage)
+    return refuse("no array of the union covers all of it");
+  if (storage)
+    names[storage] =
+        edits.freshName(variable->getNameAsString() + "_" + storage->getNameAsString());
+  return std::nullopt;
+}
+
+Expression Splitter::member(const FieldDecl *field) const {
+  if (const auto *const found = names.find(field); found != names.end())
+    return {found->second};
+  const Expression view = converted(elementTypeOf(unit, field) + " *", {names.front().second});
+  return field->getType()->isArrayType() ? view : Expression{"*" + view.text, Precedence::Unary};
+}
+
+Text Splitter::copy(const Expr *other, const Text &otherText, bool isInward) {
+  if (const VarDecl *named = other ? variableNamedBy(other) : nullptr;
+      named && !isa<ParmVarDecl>(named))
+    goal.add(unit, named);
+  std::vector<Text> statements;
+  for (const auto &[field, name] : names) {
+    Text subscripts;
+    const std::vector<Expression> sizes = sizesOf(unit, field);
+    std::vector<Expression> counters;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      counters.push_back({edits.freshName("element")});
+      subscripts += "[" + counters.back().text + "]";
+    }
+    const Text ours = name + subscripts;
+    const Text theirs = otherText + "." + field->getName() + subscripts;
+    statements.push_back(overEveryElement(
+        unit, counters, sizes, (isInward ? ours + " = " + theirs : theirs + " = " + ours) + ";"));
+  }
+  return lines(statements);
+}
+
+Outcome Splitter::declare(Prelude &prelude) {
+  const Expr *initial = variable->getInit();
+  const auto *list = dyn_cast_or_null<InitListExpr>(initial);
+  const Expr *source = initial && !list ? initial->IgnoreParenImpCasts() : nullptr;
+  const bool isZero =
+      list && llvm::all_of(list->inits(), [&](const Expr *part) {
+        return !findNode<Expr>(part, [&](const Expr *leaf) {
+          return !isa<InitListExpr, ImplicitValueInitExpr, ImplicitCastExpr>(leaf) &&
+                 fixedValue(unit, leaf) != 0;
+        });
+      });
+  if ((source && (!source->isGLValue() || !isPure(source))) ||
+      (list && record->isUnion() && !isZero &&
+       list->getInitializedFieldInUnion() != names.front().first))
+    return Refusal{unit.place(initial), "this initialiser cannot be taken apart",
+                   "set the members one by one"};
+  const auto declaration = takeApart(edits, unit.declaration(variable));
+  std::vector<Text> statements;
+  // Other variables or later code may need the type that it defines.
+  if (declaration && declaration->definesType && record->getIdentifier())
+    statements.push_back(edits.take(declaration->specifiers) + ";");
+  for (const auto &[field, name] : names) {
+    Text declarator = Text::standingFor(name, originOf(unit, variable));
+    for (const Expression &size : sizesOf(unit, field))
+      declarator += "[" + size.text + "]";
+    const Text type = field->getType()->isPointerType()
+                          ? field->getType().getUnqualifiedType().getAsString()
+                          : elementTypeOf(unit, field);
+    const unsigned index = record->isUnion() ? 0 : field->getFieldIndex();
+    const Text value = !list    ? Text()
+                       : isZero ? zeroInitializer(field->getType())
+                                : takeInitializer(edits, list->getInit(index));
+    statements.push_back(type + " " + join({declarator, value}, " = ") + ";");
+    if (holdsArray(field->getType()))
+      goal.add(originOf(unit, variable), name);
+  }
+  if (source)
+    statements.push_back(copy(source, edits.take(source).as(Precedence::Primary), true));
+  prelude.replacement = lines(statements);
+  return std::nullopt;
+}
+
+Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
+  const Stmt *user = unit.user(use);
+  if (const auto *access = dyn_cast<MemberExpr>(user)) {
+    edits.replace(access, member(cast<FieldDecl>(access->getMemberDecl())));
+    return std::nullopt;
+  }
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(user);
+      size && size->getKind() == UETT_SizeOf && !elementTypeOf(unit, variable).empty()) {
+    edits.replace(size, {"sizeof(" + elementTypeOf(unit, variable) + ")"});
+    return std::nullopt;
+  }
+  const auto *assignment = dyn_cast<BinaryOperator>(user);
+  if (assignment && assignment == prelude.statement && assignment->getOpcode() == BO_Assign) {
+    const bool isInward = assignment->getLHS()->IgnoreParens() == use;
+    const Expr *other =
+        (isInward ? assignment->getRHS() : assignment->getLHS())->IgnoreParenImpCasts();
+    if (staysPut(unit, other) && !findUse(other, variable)) {
+      copies[assignment] = {other, isInward};
+      return std::nullopt;
+    }
+  }
+  if (const auto *declaration = dyn_cast<DeclStmt>(user);
+      declaration == prelude.statement && declaration->isSingleDecl()) {
+    const auto *target = cast<VarDecl>(declaration->getSingleDecl());
+    if (const Text type = elementTypeOf(unit, target); !type.empty()) {
+      const Text name = Text::standingFor(target->getName(), originOf(unit, target));
+      goal.add(unit, target);
+      prelude.replacement = lines({type + " " + name + ";", copy(nullptr, name, false)});
+      return std::nullopt;
+    }
+  }
+  return Refusal{unit.place(use), quote(variable) + " is used as a whole here",
+                 "use its members, or copy it in a statement of its own"};
+}
+
+Outcome Splitter::visit(const Stmt *node, Prelude &prelude) {
+  if (node == unit.declaration(variable))
+    return declare(prelude);
+  if (const auto found = copies.find(node); found != copies.end()) {
+    const auto [other, isInward] = found->second;
+    prelude.replacement = copy(other, edits.take(other).as(Precedence::Primary), isInward);
+  }
+  const auto *use = dyn_cast<DeclRefExpr>(node);
+  return use && use->getDecl() == variable ? visitUse(use, prelude) : std::nullopt;
+}
+
+Outcome Splitter::run() {
+  if (auto refusal = nameMembers())
+    return refusal;
+  return rewriteExpressions(
+      edits, [&](const Stmt *node, Prelude &prelude) { return visit(node, prelude); });
+}
+
+} // namespace
+
+Outcome splitStruct(Edits &edits, ArrayGoal &goal, const VarDecl *variable) {
+  const Unit &unit = edits.unit;
+  for (const VarDecl *pointer : Aliases(unit, variable).pointers) {
+    const Expr *only = onlyValueOf(unit, pointer);
+    const auto *address = only ? dyn_cast<UnaryOperator>(only->IgnoreParenImpCasts()) : nullptr;
+    if (address && variableNamedBy(address->getSubExpr()) == variable &&
+        unit.ast().hasSameUnqualifiedType(pointer->getType()->getPointeeType(),
+                                          variable->getType()))
+      return dropPointer(edits, variable, pointer);
+  }
+  const DeclStmt *declaration = unit.declaration(variable);
+  if (llvm::count_if(declaration->decls(), llvm::IsaPred<VarDecl>) > 1 ||
+      !unit.isStatement(declaration))
+    return separateDeclarators(edits, declaration);
+  return Splitter(edits, goal, variable).run();
+}
+
+} // namespace unspill

@@ -1,0 +1,40 @@
+// Moves private arrays to __local memory, with a column for each work-item.
+//
+//   int bins[32];        __local int bins[32][128];
+//   bins[k]++;      =>   bins[k][lane]++;
+//
+// Neighbouring work-items get neighbouring words, so whatever their indices, they use different
+// banks. Elements smaller than a word are packed so that each work-item still keeps to its bank.
+#pragma once
+
+#include "steps/expose/ArrayGoal.h"
+#include "unspill/Settings.h"
+
+namespace unspill {
+
+struct ColumnLayout {
+  /// The columns of each array: at least the work-items of a group.
+  unsigned lanes;
+  /// The size that the kernel's attribute requires, if any.
+  GroupSize required;
+  /// How many times its size in this build an array may be in another. Beyond that, the guard from
+  /// fitsColumn chooses the fallback.
+  double slack = 1;
+};
+
+/// The bytes that one work-item's column takes in this build.
+std::int64_t columnBytesOf(const Unit &unit, const clang::VarDecl *array);
+
+/// The test that other builds must pass to use the columns; empty text if the size is fixed.
+Expression fitsColumn(const Unit &unit, const clang::VarDecl *array, const ColumnLayout &layout);
+
+/// Use it with Transaction::repeat.
+Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &layout);
+
+/// Declares `name`, with `rows` rows of the array's element type, and a variable `lane` for the
+/// work-item's column. They are volatile, or the compiler would copy them back into registers.
+Outcome declareOverflow(Edits &edits, const clang::VarDecl *array, std::int64_t rows,
+                        const ColumnLayout &layout, const std::string &name,
+                        const std::string &lane);
+
+} // namespace unspill

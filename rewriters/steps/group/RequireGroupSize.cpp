@@ -1,0 +1,45 @@
+#include "steps/group/RequireGroupSize.h"
+
+#include "analysis/memory/Kernel.h"
+#include "source/builds/Macros.h"
+
+using namespace clang;
+
+namespace unspill {
+
+Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size) {
+  const Unit &unit = edits.unit;
+  const RequiredSize required = requiredGroupSize(unit, edits.function);
+  if (required.dependsOnBuild)
+    return required.dependsOnBuild;
+  if (required.size == size)
+    return std::nullopt;
+  if (required.size)
+    return Refusal{required.place, "the kernel requires groups of " + toString(*required.size)};
+  if (unit.macros().isConditional(edits.function.getBeginLoc(), edits.function.getEndLoc()))
+    return Refusal{required.place, "other build options give the kernel another heading"};
+
+  for (const FunctionDecl *declaration : edits.function.redecls()) {
+    // A prototype in an included file inherits the attribute.
+    const SourceLocation begin = declaration->getBeginLoc();
+    // So does one that shares its specifiers with another kernel's.
+    const auto sharesBegin = [&](const Decl *other) {
+      return other != declaration && other->getBeginLoc() == begin;
+    };
+    if (!unit.isInText(begin) || llvm::any_of(unit.declarations(), sharesBegin))
+      continue;
+    if (begin.isMacroID() &&
+        !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.ast().getLangOpts())) {
+      edits.requireWritten(begin);
+      continue;
+    }
+    const unsigned offset = unit.offset(begin);
+    const StringRef before = unit.text().str().take_front(offset).rtrim(" \t");
+    const bool startsLine = before.empty() || before.ends_with("\n");
+    edits.insert(offset, "__attribute__((reqd_work_group_size(" + toString(size) + ")))" +
+                             (startsLine ? "\n" : " "));
+  }
+  return std::nullopt;
+}
+
+} // namespace unspill

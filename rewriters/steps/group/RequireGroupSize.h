@@ -1,0 +1,14 @@
+// Adds reqd_work_group_size to a kernel and to its prototypes.
+#pragma once
+
+#include "source/edit/Edits.h"
+
+#include <array>
+
+namespace unspill {
+
+/// Does nothing if the kernel requires that size already. Refuses if it requires another, or could
+/// in another build. The size must be one that the user stated.
+Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size);
+
+} // namespace unspill
