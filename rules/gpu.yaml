@@ -6,6 +6,10 @@ force: false
 form: auto
 home: auto
 
+# How the host builds.
+all-builds-listed: false
+max-other-builds: 64
+
 # How the host launches.
 work-group-size: null
 max-work-group-size: 1024
@@ -19,11 +23,13 @@ local-bytes: 32768
 constant-bytes: 65536
 constant-variables: 8
 lanes: 32
+local-banks: 32
 
 # What the source does not say.
 assumed-trips: 32
 typical-work-group-size: 128
 column-work-items: 256
+fewest-columns: 64
 
 # The placement model.
 register-file-words: 65536
@@ -38,16 +44,28 @@ scratch-cost: 16
 scatter-cost: 6
 local-cost: 4
 select-cost: 2.5
+division-cost: 8
+memory-cost: 4
+call-cost: 16
+stepped-spread: 3
+cache-spread: 4
 minimum-gain: 1.15
 fallback-penalty: 1.5
 minimum-uncertain-gain: 7
 
+# The size of the result.
+max-added-lines: 20000
+forced-inlined-nodes: 20000
+forced-unrolled-statements: 100000
+
 # Arrays.
+max-array-elements: 8192
 small-array-bytes: 128
 max-inlined-nodes: 2000
 max-unrolled-trips: 128
 max-unrolled-statements: 12000
 longest-scalars-form: 2000
+small-body-nodes: 150
 block-size: 8
 
 # Tables and broadcasts.

@@ -1,11 +1,14 @@
 #include "unspill/Optimize.h"
 
-#include "rules/Rule.h"
 #include "analysis/memory/CallGraph.h"
 #include "engine/Passes.h"
+#include "language/Language.h"
+#include "rules/Chooser.h"
+#include "unspill/Programs.h"
 #include "unspill/Rules.h"
 
 #include <algorithm>
+#include <deque>
 
 using namespace clang;
 
@@ -49,18 +52,22 @@ const FunctionDecl *functionWith(const Unit &unit, const Parse::Error &error) {
 
 using SettingsAt = std::function<Settings(const std::string &path, std::string_view function)>;
 
-/// Whether one of the two functions reaches the other.
-bool areRelated(const Unit &unit, StringRef first, StringRef second) {
-  const auto reaches = [&](StringRef from, StringRef to) {
-    return llvm::is_contained(functionsReachedBy(*unit.function(from)), unit.function(to));
-  };
-  return reaches(first, second) || reaches(second, first);
+/// A report, with where it came from.
+struct Record : Report {
+  std::string function;
+  /// The origins that its transaction touched.
+  Range touched;
+};
+
+BuildSearch searchOf(const Settings &settings) {
+  return {settings.allBuildsListed, settings.maxOtherBuilds};
 }
 
 class Optimizer {
 public:
   Optimizer(const Program &program, const SettingsAt &settingsAt)
-      : program(program), draft(program), settingsAt(settingsAt) {}
+      : program(program), settingsAt(settingsAt),
+        draft(program, languageOf(program), searchOf(settingsAt(pathOf(program), ""))) {}
 
   bool parses() const { return draft.unit()->errors().empty(); }
   void optimizeBuild(size_t build);
@@ -68,16 +75,22 @@ public:
 
 private:
   /// Returns whether anything was committed.
-  bool optimizeFunction(const std::string &name, std::vector<Report> &refusals);
+  bool optimizeFunction(const DeclId &id, std::vector<Record> &refusals);
+  /// Holds the rounds until one commits. Otherwise gives the refusals of them all.
+  Choice takeTurn(const DeclId &id, const Settings &settings);
   /// Returns whether the functions without an error can be worked on.
   bool reportParseErrors();
   void addError(const Remark &error);
-  std::vector<std::string> editableFunctions();
+  /// Those of the draft's unit. Also takes note of the kernels there.
+  std::vector<DeclId> editableFunctions();
 
   const Program &program;
-  Draft draft;
   const SettingsAt &settingsAt;
-  std::vector<Report> reports;
+  Draft draft;
+  std::vector<Record> reports;
+  std::map<DeclId, ConstantUse> constants;
+  std::map<DeclId, std::int64_t> addedLines;
+  llvm::StringSet<> kernels;
   Result result;
 };
 
@@ -90,56 +103,66 @@ void Optimizer::addError(const Remark &error) {
     result.errors.push_back(message);
 }
 
-std::vector<std::string> Optimizer::editableFunctions() {
+std::vector<DeclId> Optimizer::editableFunctions() {
   const Unit &unit = *draft.unit();
-  std::vector<std::string> names;
+  std::vector<DeclId> ids;
   for (const FunctionDecl *function : unit.functions()) {
-    const Origin origin = unit.text().origin(unit.offset(function->getLocation()));
-    // Rules name functions, so of several overloads only the first can be worked on.
-    if (!draft.document().isEditable({origin, origin + 1}) ||
-        unit.function(function->getName()) != function)
+    DeclId id = unit.idOf(*function);
+    if (isKernel(*function))
+      constants[id] = constantUseOf(unit, *function);
+    if (!draft.document().isEditable({id.origin, id.origin + 1}))
       continue;
-    if (isKernel(*function) && !llvm::is_contained(result.kernels, function->getName()))
-      result.kernels.push_back(function->getNameAsString());
+    if (isKernel(*function) && kernels.insert(id.name).second)
+      result.kernels.push_back(id.name);
     llvm::SmallPtrSet<const FunctionDecl *, 8> seen;
     if (unit.errors().empty() || !isBroken(unit, *function, seen))
-      names.push_back(function->getNameAsString());
+      ids.push_back(std::move(id));
   }
-  return names;
+  return ids;
 }
 
-bool Optimizer::optimizeFunction(const std::string &name, std::vector<Report> &refusals) {
-  const FunctionDecl *first = draft.unit()->function(name);
-  if (!first)
-    return false;
-  Settings settings = settingsAt(draft.document().pathOf(draft.unit()->text().origin(
-                                     draft.unit()->offset(first->getLocation()))),
-                                 name);
-  if (!settings.workGroupSize && program.workGroupSizes.contains(name))
-    settings.workGroupSize = program.workGroupSizes.at(name);
-  for (unsigned commits = 0; commits < MaxCommitsPerFunction; ++commits) {
-    const std::shared_ptr<const Unit> unit = draft.unit();
-    const FunctionDecl *function = unit->function(name);
-    if (!function)
-      return commits > 0;
-    Site site(draft, *function, settings);
-    for (const Pass pass : passes()) {
-      pass(site);
-      if (draft.unit() != unit)
-        break;
-    }
-    for (const Remark &error : site.errors)
-      addError(error);
-    for (Report &report : site.reports)
-      if (report.verdict == Verdict::Fixable)
-        reports.push_back(std::move(report));
-      else if (draft.unit() == unit)
-        refusals.push_back(std::move(report));
-    if (draft.unit() == unit)
-      return commits > 0;
+Choice Optimizer::takeTurn(const DeclId &id, const Settings &settings) {
+  const std::shared_ptr<const Unit> unit = draft.unit();
+  const FunctionDecl &function = *unit->function(id);
+  const Budget budget = budgetOf(*unit, function, settings, addedLines[id]);
+  std::vector<Remark> errors;
+  const Site site{*unit, function, settings, budget, constants, {draft, id}, errors};
+  Choice refusals;
+  for (const std::vector<Rule> &round : rounds()) {
+    std::vector<Proposal> proposals;
+    for (const Rule rule : round)
+      llvm::append_range(proposals, rule(site));
+    Choice choice = choose(site, proposals);
+    if (choice.hasCommitted || draft.wantsFocus())
+      return choice;
+    llvm::append_range(refusals.reports, choice.reports);
   }
-  addError({draft.unit()->place(draft.unit()->function(name)->getLocation()),
-            "the rules do not reach a fixed point in '" + name + "'"});
+  for (const Remark &error : errors)
+    addError(error);
+  return refusals;
+}
+
+bool Optimizer::optimizeFunction(const DeclId &id, std::vector<Record> &refusals) {
+  Settings settings = withPolicy(settingsAt(draft.document().pathOf(id.origin), id.name));
+  if (!settings.workGroupSize && program.workGroupSizes.contains(id.name))
+    settings.workGroupSize = program.workGroupSizes.at(id.name);
+
+  draft.turnTo(id.name);
+  for (unsigned commits = 0; draft.unit()->function(id);) {
+    Choice choice = takeTurn(id, settings);
+    if (draft.wantsFocus()) {
+      draft.focus(id.name);
+      continue;
+    }
+    for (Report &report : choice.reports)
+      (choice.hasCommitted ? reports : refusals)
+          .push_back(
+              {std::move(report), id.name, choice.hasCommitted ? draft.lastCommit() : Range()});
+    if (!choice.hasCommitted)
+      return commits > 0;
+    addedLines[id] += choice.addedLines;
+    invariant(++commits < MaxCommitsPerFunction, "the rules reach a fixed point");
+  }
   return false;
 }
 
@@ -162,19 +185,24 @@ void Optimizer::optimizeBuild(size_t build) {
   if (!reportParseErrors())
     return;
   // A change to one function can open a way in its callers and callees, so those get another turn.
-  std::vector<std::string> waiting = editableFunctions();
-
-  std::map<std::string, std::vector<Report>> refusals;
-  for (size_t next = 0; next < waiting.size(); ++next) {
-    const std::string name = waiting[next];
-    const std::shared_ptr<const Unit> before = draft.unit();
-    refusals[name].clear();
-    if (!optimizeFunction(name, refusals[name]))
+  const std::vector<DeclId> all = editableFunctions();
+  std::deque<DeclId> waiting(all.begin(), all.end());
+  std::set<DeclId> isWaiting(all.begin(), all.end());
+  std::map<DeclId, std::vector<Record>> refusals;
+  for (; !waiting.empty(); waiting.pop_front()) {
+    const DeclId id = waiting.front();
+    isWaiting.erase(id);
+    refusals[id].clear();
+    if (!optimizeFunction(id, refusals[id]))
       continue;
-    // A rule may also have added a helper.
-    for (const std::string &other : editableFunctions())
-      if (other != name && !llvm::is_contained(ArrayRef(waiting).drop_front(next), other) &&
-          (!before->function(other) || areRelated(*before, name, other)))
+    // The unit now has only the function's relatives, among them any helper that a rule has added.
+    const Unit &unit = *draft.unit();
+    const auto reaches = [&](const DeclId &from, const DeclId &to) {
+      return llvm::is_contained(functionsReachedBy(*unit.function(from)), unit.function(to));
+    };
+    for (const DeclId &other : editableFunctions())
+      if (other != id && (reaches(id, other) || reaches(other, id)) &&
+          isWaiting.insert(other).second)
         waiting.push_back(other);
   }
   for (auto &[name, own] : refusals)
@@ -186,7 +214,7 @@ Result Optimizer::finish() {
   const auto message = [&](const Remark &remark) {
     return Message{document.location(remark.place), remark.text};
   };
-  const auto originOf = [](const Report &report) {
+  const auto originOf = [](const Record &report) {
     const auto *origin = std::get_if<Origin>(&report.subject.message.place);
     return origin ? *origin : report.touched.begin;
   };
@@ -195,7 +223,7 @@ Result Optimizer::finish() {
   // Copies of one declaration, and several builds, report the same thing more than once.
   std::map<std::tuple<Origin, std::string, std::string, Verdict>, size_t> known;
   std::vector<std::pair<Range, size_t>> owners;
-  for (const Report &report : reports) {
+  for (const Record &report : reports) {
     const Subject &subject = report.subject;
     const auto [entry, isNew] =
         known.try_emplace({originOf(report), subject.rule, subject.message.text, report.verdict},
@@ -220,13 +248,19 @@ Result Optimizer::finish() {
     groups.back().first.end = std::max(groups.back().first.end, range.end);
     groups.back().second = std::min(groups.back().second, finding);
   }
-  for (const Change &change : document.changes(draft.unit()->text())) {
+  for (const Change &change : document.changes(draft.text())) {
+    invariant(document.isEditable(change.range), "only the inputs are edited");
     const auto distance = [&](const std::pair<Range, size_t> &group) {
       return std::max(group.first.begin, change.range.begin) -
              std::min(group.first.end, std::max(group.first.begin, change.range.begin)) +
              (std::max(group.first.begin, change.range.end) - change.range.end);
     };
-    const size_t finding = std::ranges::min(groups, {}, distance).second;
+    const auto next = llvm::partition_point(
+        groups, [&](const auto &group) { return group.first.end < change.range.begin; });
+    const size_t finding =
+        std::ranges::min(std::span(next - (next != groups.begin()), next + (next != groups.end())),
+                         {}, distance)
+            .second;
     result.findings[finding].edits.push_back(document.edit(change));
   }
   return std::move(result);
@@ -239,9 +273,15 @@ Result optimizeProgram(const Program &program, const SettingsAt &settingsAt) {
     included.pieces = std::exchange(included.inIncluder, {});
     return optimizeProgram(included, settingsAt);
   }
-  for (size_t build = 0; build < program.builds.size(); ++build)
-    optimizer.optimizeBuild(build);
-  return optimizer.finish();
+  try {
+    for (size_t build = 0; build < program.builds.size(); ++build)
+      optimizer.optimizeBuild(build);
+    return optimizer.finish();
+  } catch (const BrokenInvariant &broken) {
+    return {.errors = {{{pathOf(program)},
+                        "left as it was, because of a fault in unspill: it is not so that " +
+                            broken.claim}}};
+  }
 }
 
 } // namespace

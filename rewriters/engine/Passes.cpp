@@ -1,28 +1,19 @@
 #include "engine/Passes.h"
 
-#include "rules/custom/ApplyCustomRules.h"
-#include "rules/GroupRules.h"
-#include "rules/arrays/PlaceArrays.h"
-
-#include <vector>
-
 namespace unspill {
 
-llvm::ArrayRef<Pass> passes() {
-  static const std::vector<Pass> ordered = {
+llvm::ArrayRef<std::vector<Rule>> rounds() {
+  static const std::vector<std::vector<Rule>> ordered = {
       // Users' own rules are written against their own code.
-      applyCustomRules,
-      // Early, since it makes addresses uniform for the rules that follow.
-      replaceGroupIndex,
-      // Before the arrays: a table that is never written needs one copy, not one per work-item.
-      stageTables,
-      // Before the arrays, which unroll the loops that it tiles.
-      broadcastUniformEarly,
-      placeArrays,
-      // After the arrays where they may want the __local memory, since they gain far more from it.
-      broadcastUniformLate,
+      {applyCustomRules},
+      // It makes addresses uniform for the rules that follow.
+      {replaceGroupIndex},
+      // Only a table in constant memory can be copied for the group.
+      {moveTables},
+      // All that want registers or local memory. Phase gives the order of their rewrites.
+      {stageTables, placeArrays, broadcastUniform},
       // Last: whether the attribute hurts depends on the registers that the other rules leave live.
-      addWorkGroupSize,
+      {addWorkGroupSize},
   };
   return ordered;
 }

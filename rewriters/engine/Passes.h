@@ -1,14 +1,12 @@
-// The rules, in the order in which they get their turn at a function.
+// The rules, in the rounds in which they get their turn at a function.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
+#include "rules/Rule.h"
 
 namespace unspill {
 
-class Site;
-
-using Pass = void (*)(Site &);
-
-llvm::ArrayRef<Pass> passes();
+/// The rules of one round compete for the function's budget. A round is held only if those before
+/// it have nothing left to do.
+llvm::ArrayRef<std::vector<Rule>> rounds();
 
 } // namespace unspill

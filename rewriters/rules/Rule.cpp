@@ -13,29 +13,10 @@ bool Site::isEnabled(llvm::StringRef rule, clang::SourceLocation location) const
          !(unit.isInText(location) && isSuppressed(unit.text().str(), unit.offset(location), rule));
 }
 
-Outcome Site::commit(Transaction &transaction, llvm::ArrayRef<Subject> subjects) {
-  if (!transaction.hasChanges())
-    return Refusal{subjects.front().message.place, "there is nothing to change"};
-  if (auto refusal = transaction.commit())
-    return refusal;
-  for (const Subject &subject : subjects)
-    reports.push_back({subject, function.getNameAsString(), Verdict::Fixable, draft.lastCommit()});
-  return std::nullopt;
-}
-
-void Site::refuse(Subject subject, const Refusal &refusal) {
-  subject.notes.push_back({refusal.place, "left alone: " + refusal.reason});
-  if (!refusal.cure.empty())
-    subject.notes.push_back({refusal.place, refusal.cure});
-  reports.push_back({std::move(subject), function.getNameAsString(), Verdict::Refused});
-}
-
-bool Site::conclude(Transaction &transaction, Outcome outcome, const Subject &subject) {
-  if (!outcome)
-    outcome = commit(transaction, subject);
-  if (outcome)
-    refuse(subject, *outcome);
-  return !outcome;
+decltype(Proposal::rewrite) byRecipe(std::function<Outcome(Transaction &)> recipe) {
+  return [recipe = std::move(recipe)](Transaction &transaction, llvm::ArrayRef<const Proposal *>) {
+    return Attempt{transaction.inEveryBuild(recipe)};
+  };
 }
 
 } // namespace unspill

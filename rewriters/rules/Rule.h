@@ -1,12 +1,12 @@
-// What a rule is given, and how it reports.
+// What a rule is given, and what it gives back.
 //
-// A rule looks at one function. It commits at most one transaction and then returns, since a commit
-// replaces the tree. The engine calls it again until no rule commits, and keeps only the refusals
-// of that last pass, so a rule must not match its own output.
+// A rule looks at one function and proposes rewrites, each with what it gains and takes. It commits
+// nothing: the chooser (Chooser.h) picks among the proposals of all rules. After a commit the rules
+// are asked again, so a rule must not propose a rewrite of its own output.
 #pragma once
 
+#include "analysis/memory/Kernel.h"
 #include "source/edit/Transaction.h"
-#include "unspill/Settings.h"
 
 namespace unspill {
 
@@ -17,45 +17,92 @@ struct Subject {
   std::vector<Remark> notes;
 };
 
-struct Report {
-  Subject subject;
-  std::string function;
-  Verdict verdict = Verdict::Refused;
-  /// The origins that its transaction touched.
-  Range touched;
+/// What one function may take, all its rewrites together.
+struct Budget {
+  /// Of local memory, beyond what it has.
+  std::uint64_t localBytes = 0;
+  /// For each work-item, in the largest group that can run it.
+  unsigned registers = 0;
+  unsigned largestGroup = 0;
+  std::int64_t addedLines = 0;
 };
 
-class Site {
-public:
-  Site(Draft &draft, const clang::FunctionDecl &function, const Settings &settings)
-      : unit(*draft.unit()), function(function), settings(settings), draft(draft),
-        keepsTreeAlive(draft.unit()) {}
-
-  /// As they were when the rule was called.
+/// The function as it was when the rules were asked.
+struct Site {
   const Unit &unit;
   const clang::FunctionDecl &function;
   const Settings &settings;
+  const Budget &budget;
+  /// The constant memory that each kernel of the program takes, those that the unit lacks included.
+  const std::map<DeclId, ConstantUse> &constants;
+  /// Has no steps. A rule may take steps on a copy, to see what they give.
+  const Transaction start;
+  /// Where the settings contradict the source.
+  std::vector<Remark> &errors;
 
   /// Whether `only` leaves the rule on.
   bool isEnabled(llvm::StringRef rule) const;
   /// Whether the rule is on and no comment suppresses it at `location`.
   bool isEnabled(llvm::StringRef rule, clang::SourceLocation location) const;
-
-  Transaction begin() const { return {draft, function.getName()}; }
-  /// Commits and reports the subjects as fixable. Reports nothing if it refuses.
-  Outcome commit(Transaction &transaction, llvm::ArrayRef<Subject> subjects);
-  void refuse(Subject subject, const Refusal &refusal);
-  /// Commits if `outcome` is a success, and reports either way. Returns whether it committed.
-  bool conclude(Transaction &transaction, Outcome outcome, const Subject &subject);
-  /// Reports that the settings contradict the source.
-  void fail(Remark error) { errors.push_back(std::move(error)); }
-
-  std::vector<Report> reports;
-  std::vector<Remark> errors;
-
-private:
-  Draft &draft;
-  std::shared_ptr<const Unit> keepsTreeAlive;
 };
+
+/// The order in which chosen rewrites are made.
+enum class Phase {
+  /// A table that is never written needs one copy, not one for each work-item.
+  Tables,
+  /// Before any barrier that would stand in the way of their fallback.
+  Columns,
+  /// Before the loops that it tiles are unrolled.
+  Broadcast,
+  Registers,
+};
+
+/// How a rewrite went. With no refusal and no change, there was nothing to do.
+struct Attempt {
+  Outcome refusal;
+  /// For each of the findings: what else it changed, and then what it did.
+  std::vector<std::string> notes;
+  /// Whether the refusal is that the function would need more registers than its budget.
+  bool lacksRegisters = false;
+};
+
+struct Proposal {
+  Subject subject;
+  /// Makes the rewrite for all the proposals given, through Transaction::inEveryBuild.
+  std::function<Attempt(Transaction &, llvm::ArrayRef<const Proposal *>)> rewrite;
+  /// What it is about. Proposals with the same target are alternatives, the best first.
+  const void *target = nullptr;
+  Phase phase = Phase::Tables;
+  /// Proposals of one phase that have the same batch share a rewrite, and so a guard or a barrier.
+  std::optional<unsigned> batch;
+
+  /// How many times faster the model expects the function to be; 0 if it cannot say.
+  double gain = 0;
+  std::uint64_t localBytes = 0;
+  unsigned registers = 0;
+
+  /// Why it is not possible.
+  Outcome obstacle;
+  /// Why the model expects it not to pay.
+  Outcome doubt;
+  /// Whether it is of use only if the alternative before it lacked registers.
+  bool relievesRegisters = false;
+  /// Whether its failure is not worth a word.
+  bool isQuiet = false;
+};
+
+using Rule = std::vector<Proposal> (*)(const Site &);
+
+/// A rewrite that is one recipe for one proposal.
+decltype(Proposal::rewrite) byRecipe(std::function<Outcome(Transaction &)> recipe);
+
+// The rules.
+std::vector<Proposal> applyCustomRules(const Site &site);
+std::vector<Proposal> replaceGroupIndex(const Site &site);
+std::vector<Proposal> moveTables(const Site &site);
+std::vector<Proposal> stageTables(const Site &site);
+std::vector<Proposal> placeArrays(const Site &site);
+std::vector<Proposal> broadcastUniform(const Site &site);
+std::vector<Proposal> addWorkGroupSize(const Site &site);
 
 } // namespace unspill

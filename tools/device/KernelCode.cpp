@@ -1,6 +1,6 @@
 #include "device/KernelCode.h"
 
-#include "source/parse/Parser.h"
+#include "language/Language.h"
 
 #include <llvm/ADT/StringExtras.h>
 

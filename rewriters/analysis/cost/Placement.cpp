@@ -15,59 +15,45 @@ double slowdownAt(double residentItems, const Settings &settings) {
 
 /// Scratch memory is slow by its bandwidth, so its traffic and the arithmetic hide behind each
 /// other.
-double costInScratch(const ArrayProfile &profile, const Settings &settings) {
-  return std::hypot(profile.work, profile.wordsMoved * settings.scratchCost +
-                                      profile.scatter * settings.scatterCost);
+double costInScratch(const ArrayCosts &costs, const Settings &settings) {
+  return std::hypot(costs.work,
+                    costs.wordsMoved * settings.scratchCost + costs.scatter * settings.scatterCost);
 }
 
 } // namespace
 
-bool mayGain(const ArrayProfile &profile, const Settings &settings) {
-  return !profile.isInScratch || settings.force || settings.home != Home::Auto ||
-         costInScratch(profile, settings) >= profile.work * settings.minimumGain;
+bool mayGain(const ArrayCosts &costs, const Settings &settings) {
+  return !costs.isInScratch || settings.home != Home::Auto ||
+         costInScratch(costs, settings) >= costs.work * settings.minimumGain;
 }
 
-Placement place(const ArrayProfile &profile, const Settings &settings,
-                llvm::function_ref<bool(Home)> isOpen) {
-  const double inScratch = costInScratch(profile, settings);
+llvm::SmallVector<Placement, 2> place(const ArrayCosts &costs, const Settings &settings,
+                                      llvm::function_ref<bool(Home)> isOpen) {
+  const double inScratch = costInScratch(costs, settings);
   const double inRegisters =
-      (profile.workInRegisters + profile.wordsSelected * settings.selectCost) *
-      slowdownAt(settings.registerFileWords / double(profile.words + settings.registerOverhead),
+      (costs.workInRegisters + costs.wordsSelected * settings.selectCost) *
+      slowdownAt(settings.registerFileWords / double(costs.words + settings.registerOverhead),
                  settings);
   const double inLocal =
-      (profile.work + profile.wordsMoved * settings.localCost) *
-      slowdownAt(settings.computeUnitLocalBytes / std::max(1.0, profile.localBytesPerItem),
-                 settings);
+      (costs.work + costs.wordsMoved * settings.localCost) *
+      slowdownAt(settings.computeUnitLocalBytes / std::max(1.0, costs.localBytesPerItem), settings);
 
-  const auto merit = [&](const Placement::Option &option) {
-    return option.gain /
-           (option.home == Home::Local && profile.needsFallback ? settings.fallbackPenalty : 1);
-  };
-  Placement placement;
-  bool hasWorthyHome = false;
+  llvm::SmallVector<Placement, 2> homes;
   for (const auto &[home, cost] :
        {std::pair(Home::Registers, inRegisters), std::pair(Home::Local, inLocal)}) {
-    if (!isOpen(home))
-      continue;
+    const bool isLocal = home == Home::Local;
     const double gain = inScratch / std::max(1.0, cost);
-    placement.bestGain = std::max(placement.bestGain, merit({home, gain}));
+    const double merit = gain / (isLocal && costs.needsFallback ? settings.fallbackPenalty : 1);
+    const double needed =
+        isLocal && costs.mayMissColumns ? settings.minimumUncertainGain : settings.minimumGain;
     // Where a compiler may manage by itself, registers are still its best home and __local is none.
-    const double needed = home == Home::Local && profile.mayMissColumns
-                              ? settings.minimumUncertainGain
-                              : settings.minimumGain;
-    const bool isWorthIt =
-        profile.isInScratch ? merit({home, gain}) >= needed : home == Home::Registers;
-    hasWorthyHome |= isWorthIt;
-    const bool isForced = settings.force && (profile.isInScratch || !isOpen(Home::Registers));
-    if (settings.home == Home::Auto ? isWorthIt || isForced
-                                    : (settings.home == Home::Local) == (home == Home::Local))
-      placement.options.push_back({home, gain});
+    if (isOpen(home))
+      homes.push_back({home, gain, merit, costs.isInScratch ? merit >= needed : !isLocal});
   }
   // Where nothing is gained, registers come first: they need no fallback.
-  if (hasWorthyHome)
-    llvm::stable_sort(placement.options,
-                      [&](const auto &a, const auto &b) { return merit(a) > merit(b); });
-  return placement;
+  if (llvm::any_of(homes, std::mem_fn(&Placement::isWorthIt)))
+    std::ranges::stable_sort(homes, std::greater(), &Placement::merit);
+  return homes;
 }
 
 unsigned registersPerItem(const Settings &settings, unsigned items) {

@@ -13,7 +13,7 @@
 namespace unspill {
 
 /// For one work-item and one call of the function.
-struct ArrayProfile {
+struct ArrayCosts {
   /// Everything that the function does apart from reaching the array.
   double work = 0;
   /// The 32-bit words that are read and written.
@@ -36,23 +36,18 @@ struct ArrayProfile {
 };
 
 struct Placement {
-  struct Option {
-    Home home;
-    /// How many times faster than scratch memory.
-    double gain;
-  };
-  /// The homes to try, best first. Empty if the array is best left alone.
-  llvm::SmallVector<Option, 2> options;
-  /// The best gain that any home offers, chosen or not.
-  double bestGain = 0;
+  Home home;
+  /// How many times faster than scratch memory, and what is left of that after a fallback's cost.
+  double gain, merit;
+  bool isWorthIt;
 };
 
 /// False if the array stays whatever registers would cost, since even a free home gains too little.
-bool mayGain(const ArrayProfile &profile, const Settings &settings);
+bool mayGain(const ArrayCosts &costs, const Settings &settings);
 
-/// Only the homes that `isOpen` accepts are considered.
-Placement place(const ArrayProfile &profile, const Settings &settings,
-                llvm::function_ref<bool(Home)> isOpen);
+/// The homes that `isOpen` accepts, best first.
+llvm::SmallVector<Placement, 2> place(const ArrayCosts &costs, const Settings &settings,
+                                      llvm::function_ref<bool(Home)> isOpen);
 
 /// The registers that each work-item can have in a group of `items`.
 unsigned registersPerItem(const Settings &settings, unsigned items);

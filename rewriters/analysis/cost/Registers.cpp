@@ -1,7 +1,7 @@
 #include "analysis/cost/Registers.h"
 
-#include "analysis/values/Affine.h"
 #include "analysis/memory/Elements.h"
+#include "analysis/values/Affine.h"
 
 #include <numeric>
 
@@ -15,16 +15,13 @@ constexpr unsigned DeepestCall = 12;
 /// The addresses that a compiler computes once, ahead of the loop, and then holds. Those that
 /// differ only by a constant share a register pair.
 int hoistedWords(const Unit &unit, const Stmt *loop) {
-  llvm::DenseSet<const VarDecl *> changing;
+  llvm::DenseSet<const VarDecl *> changing = variablesWrittenIn(loop);
   forEachVariable(loop, [&](const VarDecl *variable) { changing.insert(variable); });
-  forEach(loop, [&](const Stmt *node) {
-    if (const Expr *target = storedBy(node))
-      changing.insert(variableHolding(target));
-  });
+
   std::set<std::string> addresses;
   forEach<ArraySubscriptExpr>(loop, [&](const ArraySubscriptExpr *access) {
     const VarDecl *base = variableNamedBy(access->getBase());
-    if (!base || access->getType().getAddressSpace() != LangAS::opencl_global ||
+    if (!base || spaceOf(unit, access->getType()) != Space::Global ||
         findNode<DeclRefExpr>(access, [&](const DeclRefExpr *use) {
           return variableNamedBy(use) && changing.contains(variableNamedBy(use));
         }))

@@ -1,8 +1,8 @@
 #include "analysis/cost/Workload.h"
 
 #include "analysis/loops/Loops.h"
+#include "analysis/memory/Effects.h"
 #include "analysis/values/Ranges.h"
-#include "analysis/memory/Variables.h"
 
 #include <cmath>
 
@@ -11,26 +11,13 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-// Relative to one addition. These order operations that differ alike on every GPU.
-constexpr double Division = 8;
-constexpr double MemoryAccess = 4;
-constexpr double LibraryCall = 16;
-
 double lanesOf(QualType type) {
   const auto *vector = type->getAs<VectorType>();
   return vector ? vector->getNumElements() : 1;
 }
 
-double costOfBuiltin(StringRef name) {
-  if (name.starts_with("get_"))
-    return 0;
-  const bool isCheap =
-      name.starts_with("native_") || name.starts_with("convert_") || name.starts_with("is") ||
-      llvm::is_contained({"min", "max",      "fmin",  "fmax",  "abs",    "fabs",   "clamp",
-                          "mad", "fma",      "mad24", "mul24", "rotate", "select", "bitselect",
-                          "clz", "popcount", "floor", "ceil",  "mix",    "mul_hi"},
-                         name);
-  return isCheap ? 1 : LibraryCall;
+double costOfBuiltin(const Builtin &builtin, const Settings &settings) {
+  return builtin.kind == Builtin::Launch ? 0 : builtin.isCheap ? 1 : settings.callCost;
 }
 
 } // namespace
@@ -102,7 +89,9 @@ double Workload::work(const Stmt *node) {
   if (const auto *call = dyn_cast<CallExpr>(node)) {
     const FunctionDecl *callee = definitionCalledBy(call);
     if (!callee)
-      return total + costOfBuiltin(builtinCalledBy(call)) * lanesOf(call->getType());
+      return total + costOfBuiltin(builtinOf(call).value_or(Builtin{.isCheap = isOpaqueCall(call)}),
+                                   settings) *
+                         lanesOf(call->getType());
     if (knownWork.try_emplace(callee, 0).second) {
       const double inner = work(callee->getBody());
       knownWork[callee] = inner;
@@ -114,12 +103,11 @@ double Workload::work(const Stmt *node) {
     const bool divides =
         llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, op->getOpcode()) &&
         !op->getRHS()->isEvaluatable(unit.ast());
-    return total + (divides ? Division : 1) * lanesOf(op->getType());
+    return total + (divides ? settings.divisionCost : 1) * lanesOf(op->getType());
   }
   const auto *unary = dyn_cast<UnaryOperator>(node);
   if (isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref)) {
-    const LangAS space = expr->getType().getAddressSpace();
-    return total + (space == LangAS::opencl_private || space == LangAS::Default ? 0 : MemoryAccess);
+    return total + (spaceOf(unit, expr->getType()) == Space::Private ? 0 : settings.memoryCost);
   }
   return total + (unary || isa<ConditionalOperator>(node) ? lanesOf(expr->getType()) : 0);
 }

@@ -1,6 +1,7 @@
 // Estimates of how often code runs and what it costs, for one work-item.
 #pragma once
 
+#include "language/Language.h"
 #include "source/parse/Unit.h"
 
 namespace unspill {
@@ -8,7 +9,8 @@ namespace unspill {
 class Workload {
 public:
   /// `assumedTrips` is taken for a loop whose trip count nothing limits.
-  Workload(const Unit &unit, double assumedTrips) : unit(unit), assumedTrips(assumedTrips) {}
+  Workload(const Unit &unit, const Settings &settings, double assumedTrips)
+      : unit(unit), settings(settings), assumedTrips(assumedTrips) {}
 
   double trips(const clang::Stmt *loop);
   /// Executions of `node` in one call of its function. Each arm of a branch counts half.
@@ -22,6 +24,7 @@ private:
   double share(const clang::Stmt *parent, const clang::Stmt *child);
 
   const Unit &unit;
+  const Settings &settings;
   double assumedTrips;
   llvm::DenseMap<const clang::Stmt *, double> knownTrips;
   llvm::DenseMap<const clang::FunctionDecl *, double> knownWork;

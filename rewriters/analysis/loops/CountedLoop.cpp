@@ -1,11 +1,10 @@
 #include "analysis/loops/CountedLoop.h"
 
-#include "analysis/memory/Kernel.h"
 #include "analysis/loops/Loops.h"
+#include "analysis/memory/Effects.h"
+#include "analysis/memory/Kernel.h"
 #include "analysis/memory/MemoryEffects.h"
 #include "analysis/values/Ranges.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
@@ -27,11 +26,27 @@ std::int64_t endOf(const Unit &unit, const CountedLoop &loop) {
     const auto *type = array ? unit.ast().getAsConstantArrayType(array->getType()) : nullptr;
     const Stmt *body = loop.statement->getBody();
     if (type && unit.encloses(body, use) && isUnconditionalIn(unit, use, body) &&
-        accessOf(unit, subscript).kind != Access::Address && !hasConfigurableSize(unit, array) &&
-        !unit.macros().isConditional(array->getLocation(), use->getLocation()))
+        accessOf(unit, subscript).kind != Access::Address && !hasGenericSize(unit, array))
       end = std::min<std::int64_t>(end, type->getZExtSize());
   }
   return end;
+}
+
+struct Header {
+  const VarDecl *counter = nullptr;
+  const Expr *limit = nullptr;
+};
+
+/// The two sides of a loop's test, whether or not the limit is known to be steady.
+Header headerOf(const ForStmt *loop) {
+  const Expr *test = loop->getCond();
+  const auto *compare = test ? dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
+  if (!compare || !compare->isComparisonOp())
+    return {};
+  const VarDecl *left = variableNamedBy(compare->getLHS());
+  return left && findUse(loop->getInc(), left)
+             ? Header{left, compare->getRHS()}
+             : Header{variableNamedBy(compare->getRHS()), compare->getLHS()};
 }
 
 bool setsOnly(const Stmt *init, const VarDecl *counter) {
@@ -69,38 +84,50 @@ std::optional<CountedLoop> asCountedLoop(const Unit &unit, const Stmt *statement
   return loop;
 }
 
-bool followsCounters(const Unit &unit, const Expr *index, bool fixedOnly) {
-  const auto isSettled = [&](const DeclRefExpr *name, const VarDecl *variable) {
-    if (const Expr *value = onlyValueOf(unit, variable))
-      return !findUse(value, variable) && followsCounters(unit, value, fixedOnly);
-    for (const Stmt *outer = name; outer; outer = unit.parent(outer)) {
-      const auto *loop = dyn_cast<ForStmt>(outer);
-      if (!loop || !unit.encloses(loop->getBody(), name))
-        continue;
-      const auto bound = boundOf(unit, Loop(loop), loop->getCond());
-      if (bound && bound->counter.variable == variable)
-        return bound->counter.start && followsCounters(unit, bound->counter.start, fixedOnly) &&
-               (!fixedOnly || followsCounters(unit, bound->limit, true));
-    }
-    return false;
+bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls) {
+  // A variable that is being looked at, or has passed already, need not be looked at again.
+  std::set<std::pair<const VarDecl *, size_t>> seen;
+  const std::function<bool(const Expr *, size_t)> follows = [&](const Expr *expr, size_t depth) {
+    const auto isSettled = [&](const DeclRefExpr *name, const VarDecl *variable) {
+      if (const auto *parameter = dyn_cast<ParmVarDecl>(variable))
+        return depth > 0 &&
+               writesIn(unit, variable,
+                        variable->getDeclContext()->getNonClosureAncestor()->getBody())
+                   .empty() &&
+               follows(calls[depth - 1]->getArg(parameter->getFunctionScopeIndex()), depth - 1);
+      if (const Expr *value = onlyValueOf(unit, variable))
+        return !seen.emplace(variable, depth).second || follows(value, depth);
+      for (const Stmt *outer = unit.parent(name); outer; outer = unit.parent(outer))
+        if (const auto *loop = dyn_cast<ForStmt>(outer);
+            loop && unit.encloses(loop->getBody(), name))
+          if (const auto header = headerOf(loop); header.counter == variable)
+            if (llvm::any_of(countersOf(unit, Loop(loop)), [&](const Counter &counter) {
+                  return counter.variable == variable && counter.start &&
+                         follows(counter.start, depth);
+                }))
+              return follows(header.limit, depth);
+      return false;
+    };
+    return isPure(unit, expr) && !findNode<Expr>(expr, [&](const Expr *part) {
+             const auto *name = dyn_cast<DeclRefExpr>(part);
+             const VarDecl *variable = name ? variableNamedBy(name) : nullptr;
+             return isa<CallExpr, ArraySubscriptExpr, MemberExpr>(part) ||
+                    (variable && !isSettled(name, variable));
+           });
   };
-  return !findNode<CallExpr>(index) && !readsMemory(unit, index) &&
-         !findNode<DeclRefExpr>(index, [&](const DeclRefExpr *name) {
-           const auto *variable = dyn_cast<VarDecl>(name->getDecl());
-           return variable && !isSettled(name, variable);
-         });
+  return follows(index, calls.size());
 }
 
 bool isHarmless(const Unit &unit, const Expr *expr) {
-  return isPure(expr) && !readsMemory(unit, expr) && !findNode<Expr>(expr, [&](const Expr *part) {
+  return isPure(unit, expr) && !readsMemory(unit, expr) &&
+         !findNode<Expr>(expr, [&](const Expr *part) {
            // Constant memory never changes, but it does end.
-           if (const auto load = loadAt(part))
+           if (const auto load = loadAt(unit, part))
              return !isa<DeclRefExpr>(load->expr);
            if (const auto *call = dyn_cast<CallExpr>(part))
-             return builtinCalledBy(call).empty() ||
-                    llvm::any_of(call->arguments(), [](const Expr *arg) {
-                      return arg->getType()->isPointerType() || arg->getType()->isImageType();
-                    });
+             return !builtinOf(call) || llvm::any_of(call->arguments(), [&](const Expr *arg) {
+               return arg->getType()->isPointerType() || languageOf(unit).isHandle(arg->getType());
+             });
            const auto *op = dyn_cast<BinaryOperator>(part);
            return op && (op->getOpcode() == BO_Div || op->getOpcode() == BO_Rem) &&
                   op->getType()->hasIntegerRepresentation() && rangeOf(unit, op->getRHS()).low <= 0;

@@ -21,9 +21,10 @@ struct CountedLoop {
 
 std::optional<CountedLoop> asCountedLoop(const Unit &unit, const clang::Stmt *statement);
 
-/// Whether `index` becomes a constant once the for loops around it are unrolled. With `fixedOnly`,
-/// only loops with a constant trip count count.
-bool followsCounters(const Unit &unit, const clang::Expr *index, bool fixedOnly);
+/// Whether `index` plainly becomes a constant once the for loops around it that have constant trip
+/// counts are unrolled, and `calls` are inlined. Those lead to its function, outermost first.
+bool followsCounters(const Unit &unit, const clang::Expr *index,
+                     llvm::ArrayRef<const clang::CallExpr *> calls = {});
 
 /// Whether `expr` may be evaluated where the original would not have: it has no effect, reads no
 /// memory, calls no helper and cannot divide by zero.

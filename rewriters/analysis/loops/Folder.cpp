@@ -1,7 +1,6 @@
 #include "analysis/loops/Folder.h"
 
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -42,13 +41,12 @@ void Folder::need(const VarDecl *variable) {
 }
 
 bool Folder::isSpelled(const Expr *expr) const {
-  return unit.spelled(expr->getSourceRange()) &&
-         !unit.macros().hasDirectives(expr->getSourceRange());
+  return unit.spelled(expr->getSourceRange()).has_value();
 }
 
 bool Folder::varies(const Knowledge &knowledge) const {
   return knowledge.causes.any() &&
-         static_cast<size_t>(knowledge.causes.find_first()) < stage.loops.size();
+         static_cast<size_t>(knowledge.causes.find_first()) < scenario.loops.size();
 }
 
 Folder::Attempt Folder::attempt(const Expr *expr, bool guesses) {
@@ -67,16 +65,16 @@ Folder::Attempt Folder::attempt(const Expr *expr, bool guesses) {
   };
   const auto store = [&](const VarDecl *variable, const llvm::APSInt &value) {
     tried.stores.emplace_back(variable, value);
-    return stage.tracked.contains(variable);
+    return scenario.tracked.contains(variable);
   };
   const auto pin = [&](const std::string &text, std::int64_t value) {
     if (isGuaranteed(unit, expr, text, value))
       return true;
     const std::pair fact(text, value);
-    if (!llvm::is_contained(stage.pins, fact))
-      stage.pins.push_back(fact);
+    if (!llvm::is_contained(scenario.pins, fact))
+      scenario.pins.push_back(fact);
     const unsigned number =
-        stage.loops.size() + (llvm::find(stage.pins, fact) - stage.pins.begin());
+        scenario.loops.size() + (llvm::find(scenario.pins, fact) - scenario.pins.begin());
     addCause(tried.causes, number);
     return !allowedPins || (number < allowedPins->size() && allowedPins->test(number));
   };
@@ -121,7 +119,7 @@ SmallVector<unsigned, 1> Folder::commit(const Attempt &tried, bool keepsText, bo
 }
 
 std::optional<bool> Folder::walk(const Expr *expr, std::vector<Fold> &folds) {
-  const bool isIndex = stage.indices.contains(expr);
+  const bool isIndex = scenario.indices.contains(expr);
   if (!isIndex && isa<ImplicitCastExpr, ConstantExpr>(expr)) {
     const auto *cast = dyn_cast<CastExpr>(expr);
     const auto truth = walk(llvm::cast<Expr>(*expr->child_begin()), folds);
@@ -137,7 +135,7 @@ std::optional<bool> Folder::walk(const Expr *expr, std::vector<Fold> &folds) {
         varies(tried) || (hasStores && isUnrolling) || (isIndex && !isa<IntegerLiteral>(bare));
     // Parts of a macro's text fold only where the macro has to be expanded anyway.
     const auto isOwnIndex = [&](const Expr *part) {
-      return part != expr && stage.indices.contains(part);
+      return part != expr && scenario.indices.contains(part);
     };
     if (isWanted && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
         !findNode<Expr>(bare, isOwnIndex)) {
@@ -163,7 +161,8 @@ std::optional<bool> Folder::walkParts(const Expr *expr, std::vector<Fold> &folds
   const auto *choice = dyn_cast<ConditionalOperator>(expr);
   if (op && op->isLogicalOp() && op->getType()->isScalarType())
     return walkLogical(op, folds);
-  if (const VarDecl *variable = variableNamedBy(storedBy(expr)); stage.tracked.contains(variable)) {
+  if (const VarDecl *variable = variableNamedBy(storedBy(expr));
+      scenario.tracked.contains(variable)) {
     walkStore(expr, variable, folds);
   } else if (choice && choice->getCond()->getType()->isScalarType()) {
     walkChoice(choice, folds);
@@ -192,11 +191,11 @@ std::optional<bool> Folder::walkLogical(const BinaryOperator *op, std::vector<Fo
   };
   if (isNeutral(op->getLHS()))
     return reduceTo(op->getRHS(), op->getLHS());
-  if (isPure(op->getLHS()) && isNeutral(op->getRHS()))
+  if (isPure(unit, op->getLHS()) && isNeutral(op->getRHS()))
     return reduceTo(op->getLHS(), op->getRHS());
   const Knowledge choice = inspect(op->getLHS());
   const auto left = walk(op->getLHS(), folds);
-  const bool changes = !isPure(op->getRHS());
+  const bool changes = !isPure(unit, op->getRHS());
   const State before = changes ? state : State();
   const auto right = walk(op->getRHS(), folds);
   if (changes && left != !decisive)
@@ -217,7 +216,7 @@ void Folder::walkChoice(const ConditionalOperator *choice, std::vector<Fold> &fo
                          !isa_and_nonnull<DeclStmt, CallExpr, ReturnStmt>(user) &&
                          !(isa_and_nonnull<BinaryOperator>(user) &&
                            cast<BinaryOperator>(user)->getOpcode() == BO_Assign);
-    if (!mayFuse && !hasConfigurableType(unit, choice)) {
+    if (!mayFuse && !hasGenericType(unit, choice)) {
       skip(choice->getCond());
       walk(arm, folds);
       folds.push_back({Fold::Operand, choice, llvm::APSInt(), arm});
@@ -225,7 +224,8 @@ void Folder::walkChoice(const ConditionalOperator *choice, std::vector<Fold> &fo
     }
   }
   walk(choice->getCond(), folds);
-  const bool changes = !isPure(choice->getTrueExpr()) || !isPure(choice->getFalseExpr());
+  const bool changes =
+      !isPure(unit, choice->getTrueExpr()) || !isPure(unit, choice->getFalseExpr());
   State other = changes ? state : State();
   walk(choice->getTrueExpr(), folds);
   if (changes)
@@ -239,7 +239,7 @@ bool Folder::walkIdentity(const BinaryOperator *op, std::vector<Fold> &folds) {
   const BinaryOperatorKind kind = op->getOpcode();
   const bool commutes = llvm::is_contained({BO_Add, BO_Mul, BO_Or, BO_Xor}, kind);
   if (!isUnrolling || !op->getType()->isIntegerType() ||
-      !(commutes || kind == BO_Sub || op->isShiftOp()) || !isPure(op))
+      !(commutes || kind == BO_Sub || op->isShiftOp()) || !isPure(unit, op))
     return false;
   for (const auto &[operand, other] :
        {std::pair(op->getLHS(), op->getRHS()), std::pair(op->getRHS(), op->getLHS())}) {
@@ -247,7 +247,7 @@ bool Folder::walkIdentity(const BinaryOperator *op, std::vector<Fold> &folds) {
     if (known.constant && *known.constant == (kind == BO_Mul) && varies(known) &&
         (commutes || other == op->getRHS()) && isSpelled(op) &&
         unit.ast().hasSameUnqualifiedType(operand->IgnoreImpCasts()->getType(), op->getType()) &&
-        !hasConfigurableType(unit, op)) {
+        !hasGenericType(unit, op)) {
       skip(other);
       walk(operand, folds);
       folds.push_back({Fold::Operand, op, llvm::APSInt(), operand});
@@ -304,10 +304,10 @@ void Folder::declare(const VarDecl *variable, std::vector<Fold> &folds) {
   const Expr *initial = variable->getInit();
   if (!initial)
     return;
-  const Attempt tried = stage.tracked.contains(variable) ? attempt(initial) : Attempt();
-  const Knowledge known = tried.constant                     ? static_cast<const Knowledge &>(tried)
-                          : stage.tracked.contains(variable) ? blame(initial)
-                                                             : Knowledge{.isOpaque = true};
+  const Attempt tried = scenario.tracked.contains(variable) ? attempt(initial) : Attempt();
+  const Knowledge known = tried.constant ? static_cast<const Knowledge &>(tried)
+                          : scenario.tracked.contains(variable) ? blame(initial)
+                                                                : Knowledge{.isOpaque = true};
   walk(initial, folds);
   if (!known.isOpaque)
     state.variables[variable] = {known, define({})};

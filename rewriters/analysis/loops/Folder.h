@@ -17,8 +17,8 @@ struct State {
 
 class Folder {
 public:
-  Folder(Stage &stage, Simulation &result, const Causes *allowedPins)
-      : stage(stage), unit(stage.unit), result(result), allowedPins(allowedPins) {
+  Folder(Scenario &scenario, Simulation &result, const Causes *allowedPins)
+      : scenario(scenario), unit(scenario.unit), result(result), allowedPins(allowedPins) {
     result.definitions.emplace_back();
   }
 
@@ -67,7 +67,7 @@ private:
   bool isSpelled(const clang::Expr *expr) const;
   void need(const clang::VarDecl *variable);
 
-  Stage &stage;
+  Scenario &scenario;
   const Unit &unit;
   Simulation &result;
   const Causes *allowedPins;

@@ -1,7 +1,6 @@
 #include "analysis/loops/Loops.h"
 
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -14,7 +13,7 @@ std::optional<std::int64_t> stepOf(const Unit &unit, const VarDecl *variable, co
   const auto *assignment = cast<BinaryOperator>(update);
   const BinaryOperatorKind op = assignment->getOpcode();
   const auto value = affineOf(unit, assignment->getRHS());
-  if (!value || !isPure(assignment->getRHS()) || !value->without(variable).terms.empty() ||
+  if (!value || !isPure(unit, assignment->getRHS()) || !value->without(variable).terms.empty() ||
       value->factorOf(variable) != (op == BO_Assign) || value->constant == 0)
     return std::nullopt;
   if (op == BO_Assign || op == BO_AddAssign)
@@ -65,9 +64,7 @@ Loop::Loop(const Stmt *statement) : statement(statement) {
 SmallVector<Counter, 2> countersOf(const Unit &unit, const Loop &loop) {
   SmallVector<Counter, 2> counters;
   const Jumps jumps = jumpsOf(unit, loop);
-  const Macros &macros = unit.macros();
-  const bool inText = unit.isInText(loop.statement->getBeginLoc());
-  const Range extent = inText ? unit.extent(loop.statement->getSourceRange()) : Range{};
+
   for (const Stmt *part : {static_cast<const Stmt *>(loop.increment), loop.body,
                            static_cast<const Stmt *>(loop.condition)}) {
     forEach<Expr>(part, [&](const Expr *update) {
@@ -75,20 +72,18 @@ SmallVector<Counter, 2> countersOf(const Unit &unit, const Loop &loop) {
       if (!variable || !variable->getType()->isIntegerType() ||
           variable->getType()->isBooleanType() || !isUnconditionalIn(unit, update, part) ||
           !isPlain(unit, variable) || isDeclaredIn(unit, variable, loop.body) ||
-          macros.hasConfigurableType(variable) || macros.configurableMacroAt(update->getExprLoc()))
+          hasGenericType(unit, variable))
         return;
       const size_t writes = writesIn(unit, variable, loop.statement).size() -
                             (loop.init ? writesIn(unit, variable, loop.init).size() : 0);
       const auto step = stepOf(unit, variable, update);
       const bool maySkip = part == loop.body && (!jumps.continues.empty() || !jumps.skips.empty());
-      if (writes != 1 || !step || maySkip ||
-          (inText && (macros.mayHideUseOf(extent, variable->getName()) ||
-                      macros.isConditionalWithin(unit.offset(update->getBeginLoc()), extent))))
+      if (writes != 1 || !step || maySkip)
         return;
       Counter counter{variable, update, *step, valueSetBy(unit, loop.init, variable)};
       if (const Stmt *before = statementBefore(unit, loop.statement);
           before && !counter.start && !findUse(loop.init, variable) &&
-          !macros.hasDirectives({before->getBeginLoc(), loop.statement->getBeginLoc()}))
+          !isa<LabelStmt, SwitchCase>(unit.parent(loop.statement)))
         counter.start = valueSetBy(unit, before, variable);
       const auto *block = dyn_cast<CompoundStmt>(loop.body);
       counter.updatesLast =
@@ -106,9 +101,7 @@ SmallVector<Counter, 2> countersOf(const Unit &unit, const Loop &loop) {
 std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *test) {
   const auto *compare = test ? dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
   if (!compare || !compare->isComparisonOp() || compare->getOpcode() == BO_EQ ||
-      !compare->getLHS()->getType()->isIntegerType() ||
-      unit.macros().configurableMacroAt(compare->getExprLoc()) ||
-      unit.macros().hasDirectives(test->getSourceRange()))
+      !compare->getLHS()->getType()->isIntegerType())
     return std::nullopt;
   for (const Counter &counter : countersOf(unit, loop))
     for (const bool isLeft : {true, false}) {
@@ -133,7 +126,7 @@ std::optional<Affine> distanceOf(const Unit &unit, const Bound &bound) {
   const bool rises = counter.step > 0;
   const bool approaches = bound.op == BO_NE ? std::abs(counter.step) == 1
                                             : rises == (bound.op == BO_LT || bound.op == BO_LE);
-  if (!approaches || !counter.start || !isPure(counter.start))
+  if (!approaches || !counter.start || !isPure(unit, counter.start))
     return std::nullopt;
   // The start and the limit must be speaking of the same values.
   const Stmt *setting = unit.statementOf(counter.start);
@@ -207,51 +200,6 @@ const Stmt *statementBefore(const Unit &unit, const Stmt *statement) {
 
 const Stmt *statementAfter(const Unit &unit, const Stmt *statement) {
   return neighbour(unit, statement, 1);
-}
-
-bool isDeadAfter(const Unit &unit, const VarDecl *variable, const Stmt *statement,
-                 ArrayRef<const Stmt *> except) {
-  const DeclStmt *declaration = unit.declaration(variable);
-  const Stmt *scope = declaration ? unit.parent(declaration)
-                                  : cast<FunctionDecl>(variable->getDeclContext())->getBody();
-  const Range extent = unit.extent(scope->getSourceRange());
-  if (unit.macros().mayHideUseOf(extent, variable->getName()))
-    return false;
-  const auto sets = [&](const Stmt *setter) {
-    const Expr *value = valueSetBy(unit, setter, variable);
-    return value && findUse(setter, variable) != findUse(value, variable) &&
-           !findUse(value, variable) &&
-           accessOf(unit, findUse(setter, variable)).kind == Access::Write &&
-           !unit.macros().isConditionalWithin(unit.offset(setter->getBeginLoc()), extent);
-  };
-  // Walks backwards from a read. It is harmless if something sets the variable on the way, before
-  // the walk comes to `statement` or to a loop that leads back from it.
-  const auto isHarmless = [&](const Stmt *inner) {
-    for (const Stmt *outer; inner != scope && (outer = unit.parent(inner)); inner = outer) {
-      if (isLoop(outer) && inner != Loop(outer).init) {
-        if (outer != statement && unit.encloses(outer, statement))
-          return false;
-        if (sets(Loop(outer).init))
-          return true;
-      }
-      const auto *block = dyn_cast<CompoundStmt>(outer);
-      bool isEntered = isa<LabelStmt, SwitchCase>(inner);
-      const auto earlier = block ? ArrayRef(block->body_begin(), llvm::find(block->body(), inner))
-                                 : ArrayRef<Stmt *>();
-      for (const Stmt *before : llvm::reverse(earlier)) {
-        if (unit.encloses(before, statement))
-          return false;
-        if (!isEntered && sets(before))
-          return true;
-        isEntered |= isa<LabelStmt, SwitchCase>(before);
-      }
-    }
-    return true;
-  };
-  return llvm::all_of(unit.uses(variable), [&](const DeclRefExpr *use) {
-    return accessOf(unit, use).kind == Access::Write || isHarmless(use) ||
-           llvm::any_of(except, [&](const Stmt *region) { return unit.encloses(region, use); });
-  });
 }
 
 } // namespace unspill

@@ -72,9 +72,5 @@ bool precedes(const Unit &unit, const clang::Stmt *first, const clang::Stmt *sec
 /// The neighbours of a statement in its block, or null.
 const clang::Stmt *statementBefore(const Unit &unit, const clang::Stmt *statement);
 const clang::Stmt *statementAfter(const Unit &unit, const clang::Stmt *statement);
-/// Whether the value that `variable` has after `statement` is certainly never read, unless in
-/// `except`.
-bool isDeadAfter(const Unit &unit, const clang::VarDecl *variable, const clang::Stmt *statement,
-                 llvm::ArrayRef<const clang::Stmt *> except = {});
 
 } // namespace unspill

@@ -2,8 +2,7 @@
 
 #include "analysis/loops/Folder.h"
 #include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 #include <deque>
 
@@ -32,13 +31,14 @@ struct Target {
 
 class Simulator {
 public:
-  Simulator(Stage &stage, const Causes &unrolled, const Causes *allowedPins, Simulation &result)
-      : stage(stage), unit(stage.unit), unrolled(unrolled), result(result),
-        folder(stage, result, allowedPins), state(folder.state) {}
+  Simulator(Scenario &scenario, const Causes &unrolled, const Causes *allowedPins,
+            Simulation &result)
+      : scenario(scenario), unit(scenario.unit), unrolled(unrolled), result(result),
+        folder(scenario, result, allowedPins), state(folder.state) {}
 
   void run() {
-    result.loops.resize(stage.loops.size());
-    result.root = execute(stage.function.getBody());
+    result.loops.resize(scenario.loops.size());
+    result.root = execute(scenario.function.getBody());
     folder.finish();
   }
 
@@ -60,13 +60,11 @@ private:
   /// Notes that the loops being unrolled may end on something known that rests on `causes`.
   void steer(const Causes &causes);
   bool onlyCounts(const Loop &loop);
-  unsigned numberOf(const Stmt *loop) const {
-    return llvm::find(stage.loops, loop) - stage.loops.begin();
-  }
-  bool isConditional(const Stmt *statement) const;
-  bool hasStopped() const { return result.endless || result.isTooLarge; }
+  unsigned numberOf(const Stmt *loop) const { return scenario.numbers.at(loop); }
 
-  Stage &stage;
+  bool hasStopped() const { return result.isTooLarge; }
+
+  Scenario &scenario;
   const Unit &unit;
   const Causes &unrolled;
   Simulation &result;
@@ -85,7 +83,7 @@ ArrayRef<const VarDecl *> Simulator::writtenIn(const Stmt *statement) {
   if (isNew)
     forEach(statement, [&, &found = entry->second](const Stmt *node) {
       const VarDecl *variable = variableNamedBy(storedBy(node));
-      if (stage.tracked.contains(variable) && !llvm::is_contained(found, variable) &&
+      if (scenario.tracked.contains(variable) && !llvm::is_contained(found, variable) &&
           !(isLoop(statement) && Loop(statement).init && unit.encloses(Loop(statement).init, node)))
         found.push_back(variable);
     });
@@ -116,14 +114,9 @@ bool Simulator::onlyCounts(const Loop &loop) {
   });
 }
 
-bool Simulator::isConditional(const Stmt *statement) const {
-  return unit.macros().isConditionalWithin(unit.offset(statement->getBeginLoc()),
-                                           unit.extent(stage.function.getBody()->getSourceRange()));
-}
-
 Instance Simulator::execute(const Stmt *statement) {
   Instance instance{Instance::Kept, statement};
-  result.isTooLarge |= !isa<CompoundStmt>(statement) && ++result.size > stage.mostStatements;
+  result.isTooLarge |= !isa<CompoundStmt>(statement) && ++result.size > scenario.mostStatements;
   if (hasStopped())
     return instance;
   if (const auto *expr = dyn_cast<Expr>(statement)) {
@@ -199,8 +192,7 @@ void Simulator::branch(Instance &instance, const IfStmt *branch) {
 bool Simulator::chooseCase(Instance &instance, const SwitchStmt *choice) {
   const Knowledge test = folder.inspect(choice->getCond());
   const auto *body = dyn_cast<CompoundStmt>(choice->getBody());
-  if (!test.constant || !folder.varies(test) || !body || hasLabel(body) ||
-      unit.macros().hasDirectives(choice->getSourceRange()))
+  if (!test.constant || !folder.varies(test) || !body || hasLabel(body))
     return false;
   const SwitchCase *entry = nullptr;
   for (const SwitchCase *label = choice->getSwitchCaseList(); label;
@@ -262,13 +254,10 @@ void Simulator::dispatch(Instance &instance, const SwitchStmt *choice) {
 
 void Simulator::jump(Instance &instance) {
   const Stmt *statement = instance.statement;
-  // Another build may lack this jump, so the path past it counts too.
-  const bool isCertain = !isConditional(statement);
+
   const auto leaveTo = [&](State &destination) {
-    const State here = state;
     folder.merge(destination);
-    destination = std::move(state);
-    state = isCertain ? Unreachable : here;
+    destination = std::exchange(state, Unreachable);
   };
   if (const auto *exit = dyn_cast<ReturnStmt>(statement)) {
     if (exit->getRetValue())
@@ -282,8 +271,7 @@ void Simulator::jump(Instance &instance) {
   const Stmt *left = targetOf(unit, statement);
   Target &target =
       *llvm::find_if(llvm::reverse(targets), [&](const Target &t) { return t.statement == left; });
-  const bool isStraight =
-      isCertain && target.isUnrolled && depth == target.depth && !hasLabel(left);
+  const bool isStraight = target.isUnrolled && depth == target.depth && !hasLabel(left);
   if (isa<BreakStmt>(statement)) {
     const bool isNeeded = !isStraight || target.continued.isReachable;
     target.breaks |= isNeeded;
@@ -306,7 +294,7 @@ void Simulator::noteBound(const Loop &loop, unsigned number) {
   for (const Expr *test : operandsOf(loop.condition, BO_LAnd))
     if (const Knowledge known = folder.inspect(test); !known.isOpaque) {
       result.loops[number].bound.add(known);
-      targets.back().isSteered |= !known.constant ? !isPure(test) : folder.varies(known);
+      targets.back().isSteered |= !known.constant ? !isPure(unit, test) : folder.varies(known);
     }
 }
 
@@ -327,7 +315,8 @@ void Simulator::header(Instance &instance, const Stmt *part) {
 
 void Simulator::loop(Instance &instance, const Loop &loop) {
   const unsigned number = numberOf(loop.statement);
-  const bool isUnrolled = number < unrolled.size() && unrolled.test(number);
+  const bool isUnrolled =
+      number < unrolled.size() && unrolled.test(number) && !result.endless.contains(number);
   const bool wasUnrolling = std::exchange(folder.isUnrolling, folder.isUnrolling || isUnrolled);
   instance.kind = isUnrolled ? Instance::Unrolled : Instance::Kept;
   header(instance, loop.init);
@@ -345,6 +334,7 @@ void Simulator::loop(Instance &instance, const Loop &loop) {
   folder.merge(targets.back().broken);
   targets.pop_back();
   folder.isUnrolling = wasUnrolling;
+  forEachVariable(loop.init, [&](const VarDecl *own) { state.variables.erase(own); });
 }
 
 void Simulator::roll(Instance &instance, const Loop &loop, unsigned number) {
@@ -406,7 +396,8 @@ void Simulator::unroll(Instance &instance, const Loop &loop, unsigned number) {
     return truth != false;
   };
 
-  decltype(result.heads) heads;
+  Simulation::Heads heads;
+  const unsigned sizeBefore = result.size;
   for (unsigned trip = 0; state.isReachable && !hasStopped(); ++trip) {
     taint(loop.statement, own);
     heads.emplace_back();
@@ -414,10 +405,13 @@ void Simulator::unroll(Instance &instance, const Loop &loop, unsigned number) {
       heads.back()[variable] = state.variables.lookup(variable).constant;
     if ((trip > 0 || loop.testsFirst()) && !passesTest())
       break;
-    if (trip == stage.mostTrips || (trip == 2 && !target.isSteered && onlyCounts(loop))) {
-      result.endless = number;
-      result.heads = std::move(heads);
-      return;
+    if (trip == scenario.mostTrips || (trip == 2 && !target.isSteered && onlyCounts(loop))) {
+      // Going on finds the other such loops in the same run.
+      result.endless[number] = std::move(heads);
+      result.size = sizeBefore;
+      instance.children.clear();
+      target.isUnrolled = false;
+      return roll(instance, loop, number);
     }
     Instance iteration{Instance::Iteration, loop.body};
     iteration.children.push_back(execute(loop.body));
@@ -433,9 +427,9 @@ void Simulator::unroll(Instance &instance, const Loop &loop, unsigned number) {
 
 } // namespace
 
-Simulation simulate(Stage &stage, const Causes &unrolled, const Causes *allowedPins) {
+Simulation simulate(Scenario &scenario, const Causes &unrolled, const Causes *allowedPins) {
   Simulation result;
-  Simulator(stage, unrolled, allowedPins, result).run();
+  Simulator(scenario, unrolled, allowedPins, result).run();
   return result;
 }
 

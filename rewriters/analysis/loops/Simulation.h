@@ -104,19 +104,20 @@ struct Simulation {
   /// The statements of the unrolled function.
   unsigned size = 0;
 
-  /// Set, and the rest incomplete, if this loop did not end within the most trips allowed.
-  std::optional<unsigned> endless;
-  /// What its variables were at the start of each of those trips.
-  std::vector<llvm::DenseMap<const clang::VarDecl *, Integer>> heads;
+  /// The loops that did not end within the most trips allowed, each with what its variables were at
+  /// the start of each of those trips. If there are any, the rest is incomplete.
+  using Heads = std::vector<llvm::DenseMap<const clang::VarDecl *, Integer>>;
+  std::map<unsigned, Heads> endless;
   bool isTooLarge = false;
 };
 
 /// What every simulation of one function shares.
-struct Stage {
+struct Scenario {
   const Unit &unit;
   const clang::FunctionDecl &function;
   /// Outer loops first. A loop's number is its place here; pins are numbered after them.
   std::vector<const clang::Stmt *> loops;
+  llvm::DenseMap<const clang::Stmt *, unsigned> numbers = decltype(numbers)();
   std::vector<std::pair<std::string, std::int64_t>> pins;
   llvm::DenseSet<const clang::VarDecl *> tracked;
   llvm::DenseSet<const clang::Expr *> indices;
@@ -125,6 +126,7 @@ struct Stage {
 };
 
 /// `allowedPins`, if given, limits the facts about the build that may be used.
-Simulation simulate(Stage &stage, const Causes &unrolled, const Causes *allowedPins = nullptr);
+Simulation simulate(Scenario &scenario, const Causes &unrolled,
+                    const Causes *allowedPins = nullptr);
 
 } // namespace unspill

@@ -2,7 +2,6 @@
 
 #include "analysis/memory/Elements.h"
 #include "analysis/values/Ranges.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
@@ -13,12 +12,11 @@ namespace {
 std::optional<Affine> sizeOf(const Unit &unit, const ArraySubscriptExpr *access, Pins &pins) {
   const Expr *aggregate = aggregateOf(access);
   const VarDecl *variable = aggregate ? variableHolding(aggregate) : nullptr;
-  if (!variable || !isPrivate(variable) ||
-      unit.macros().isConditional(variable->getLocation(), access->getExprLoc()))
+  if (!variable || !isPrivate(variable))
     return std::nullopt;
   if (const auto *vector = aggregate->getType()->getAs<VectorType>())
-    return hasConfigurableType(unit, aggregate) ? std::nullopt
-                                                : std::optional(Affine{vector->getNumElements()});
+    return hasGenericType(unit, aggregate) ? std::nullopt
+                                           : std::optional(Affine{vector->getNumElements()});
   unsigned depth = 0;
   const Expr *base = aggregate->IgnoreParens();
   for (; isa<ArraySubscriptExpr>(base); ++depth)
@@ -48,11 +46,9 @@ bool runsAtLeastOnce(const Unit &unit, const Loop &loop) {
 
 bool canSpell(const Unit &unit, const FunctionDecl &function, const Affine &affine,
               const Stmt *place) {
-  const bool redefines = llvm::any_of(
-      unit.macros().directivesIn(unit.extent(function.getSourceRange())),
-      [](const Directive &d) { return d.kind == Directive::Define || d.kind == Directive::Undef; });
+
   return llvm::all_of(affine.terms, [&](const auto &term) {
-    return !redefines && !findNode<DeclRefExpr>(term.second.expr, [&](const DeclRefExpr *use) {
+    return !findNode<DeclRefExpr>(term.second.expr, [&](const DeclRefExpr *use) {
       const NamedDecl *local = localNamed(unit, function, use->getDecl()->getName(), place);
       return local ? local != use->getDecl() : !use->getDecl()->isDefinedOutsideFunctionOrMethod();
     });
@@ -61,20 +57,13 @@ bool canSpell(const Unit &unit, const FunctionDecl &function, const Affine &affi
 
 void TripLimits::forEachCertainAccess(const Stmt *region,
                                       llvm::function_ref<void(const ArraySubscriptExpr *)> visit) {
-  const Range extent = unit.extent(function.getBody()->getSourceRange());
-  const unsigned start = unit.offset(loop.statement->getBeginLoc());
+
   forEach(region, [&](const Stmt *node) {
-    if (!isa<ArraySubscriptExpr, ForStmt>(node) || !isUnconditionalIn(unit, node, region) ||
-        unit.macros().isConditionalWithin(unit.offset(node->getBeginLoc()), {start, extent.end}))
+    if (!isa<ArraySubscriptExpr, ForStmt>(node) || !isUnconditionalIn(unit, node, region))
       return;
-    // Forming an address is no access, and a macro may have another definition that makes none.
+    // Forming an address is no access.
     if (const auto *access = dyn_cast<ArraySubscriptExpr>(node)) {
-      const auto calls = unit.trace().callsAround(unit.extent(access->getRBracketLoc()));
-      const bool mayVanish =
-          !calls.empty() && llvm::any_of(calls.front()->reaches, [&](const IdentifierInfo *macro) {
-            return unit.macros().isConfigurable(macro, access->getExprLoc());
-          });
-      if (accessOf(unit, access).kind != Access::Address && !mayVanish)
+      if (accessOf(unit, access).kind != Access::Address)
         visit(access);
     } else if (runsAtLeastOnce(unit, Loop(node))) {
       forEachCertainAccess(Loop(node).body, visit);
@@ -181,7 +170,7 @@ std::optional<Affine> TripLimits::lastIn(const Stmt *region, bool followsConditi
 }
 
 std::optional<TripLimit> TripLimits::find() {
-  const bool isConditionPure = isPure(loop.condition);
+  const bool isConditionPure = isPure(unit, loop.condition);
   std::optional<Affine> last = lastIn(loop.body, !isConditionPure);
   bool followsCondition = !isConditionPure;
   // An access in the condition limits it too, if nothing before it has an effect.
@@ -189,7 +178,7 @@ std::optional<TripLimit> TripLimits::find() {
     for (const Expr *test : operandsOf(loop.condition, BO_LAnd)) {
       last = lastIn(test, false);
       followsCondition &= !last;
-      if (last || !isPure(test))
+      if (last || !isPure(unit, test))
         break;
     }
   const bool isByAccess = last.has_value();

@@ -2,8 +2,7 @@
 
 #include "analysis/loops/Folder.h"
 #include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -13,11 +12,11 @@ namespace unspill {
 
 Unrolling::Unrolling(const Unit &unit, const FunctionDecl &function, ArrayRef<const Expr *> indices,
                      UnrollLimits limits)
-    : limits(limits), stage{.unit = unit,
-                            .function = function,
-                            .indices = {indices.begin(), indices.end()},
-                            .mostTrips = limits.trips,
-                            .mostStatements = limits.statements} {
+    : limits(limits), scenario{.unit = unit,
+                               .function = function,
+                               .indices = {indices.begin(), indices.end()},
+                               .mostTrips = limits.trips,
+                               .mostStatements = limits.statements} {
   refused = prepare();
   if (refused)
     return;
@@ -26,7 +25,7 @@ Unrolling::Unrolling(const Unit &unit, const FunctionDecl &function, ArrayRef<co
     keepWhatIsNeeded();
   if (last.isTooLarge)
     refused = Refusal{
-        unit.place(unrolled.any() ? stage.loops[unrolled.find_first()] : function.getBody()),
+        unit.place(unrolled.any() ? scenario.loops[unrolled.find_first()] : function.getBody()),
         "unrolling would give more than " + std::to_string(limits.statements) + " statements",
         "max-unrolled-statements sets this limit"};
 }
@@ -41,10 +40,9 @@ const Unrolling &unrollingOf(const Unit &unit, const FunctionDecl &function,
 }
 
 Outcome Unrolling::prepare() {
-  const Unit &unit = stage.unit;
-  const Macros &macros = unit.macros();
-  const Stmt *body = stage.function.getBody();
-  const Range range = unit.extent(body->getSourceRange());
+  const Unit &unit = scenario.unit;
+  const Stmt *body = scenario.function.getBody();
+
   if (const Stmt *odd = findNode(body, [&](const Stmt *node) {
         if (const auto *jump = dyn_cast<GotoStmt>(node)) {
           const Stmt *label = jump->getLabel()->getStmt();
@@ -59,47 +57,36 @@ Outcome Unrolling::prepare() {
       }))
     return Refusal{unit.place(odd), "the flow of control here is too irregular to follow",
                    "use loops, ifs and forward gotos alone"};
-  if (auto refusal = macros.checkSameControlFlow(range))
-    return refusal;
-  if (auto refusal = macros.checkNoHiddenUse(range, {"break", "continue", "goto", "case"}))
-    return refusal;
 
   forEach(body, [&](const Stmt *node) {
-    if (isLoop(node))
-      stage.loops.push_back(node);
+    if (isLoop(node)) {
+      scenario.numbers[node] = scenario.loops.size();
+      scenario.loops.push_back(node);
+    }
   });
   forEachVariable(body, [&](const VarDecl *variable) {
     if (!variable->getType()->isIntegerType() || variable->getType()->isEnumeralType() ||
-        !isPlain(unit, variable) || macros.hasConfigurableType(variable) ||
-        macros.hasDirectives(variable->getSourceRange()))
+        !isPlain(unit, variable) || hasGenericType(unit, variable))
       return;
     // A constant is evaluated where it is used, which may be under a guard that its declaration is
     // not.
     Pins unused;
     if (const Expr *only = onlyValueOf(unit, variable); only && pinnedValue(unit, only, unused))
       return;
-    const Range scope = unit.extent(unit.parent(unit.declaration(variable))->getSourceRange());
-    const auto isWrittenConditionally = [&](const DeclRefExpr *use) {
-      return accessOf(unit, use).writes() &&
-             (macros.isConditionalWithin(unit.offset(use->getLocation()), scope) ||
-              macros.configurableMacroAt(accessOf(unit, use).operation->getExprLoc()));
-    };
-    if (!macros.mayHideUseOf(scope, variable->getName()) &&
-        llvm::none_of(unit.uses(variable), isWrittenConditionally))
-      stage.tracked.insert(variable);
+    scenario.tracked.insert(variable);
   });
   dropAccumulators();
-  unrolled.resize(stage.loops.size());
-  stuck.resize(stage.loops.size());
+  unrolled.resize(scenario.loops.size());
+  stuck.resize(scenario.loops.size());
   return std::nullopt;
 }
 
 /// A variable that takes in data is constant only until it first does. Folding that much would just
 /// make the first copy of a loop differ from the others, unless an index needs it.
 void Unrolling::dropAccumulators() {
-  const Unit &unit = stage.unit;
+  const Unit &unit = scenario.unit;
   const auto sourcesOf = [&](const VarDecl *variable) {
-    SmallVector<const Expr *, 2> sources = writesIn(unit, variable, stage.function.getBody());
+    SmallVector<const Expr *, 2> sources = writesIn(unit, variable, scenario.function.getBody());
     if (variable->getInit())
       sources.push_back(variable->getInit());
     return sources;
@@ -107,18 +94,18 @@ void Unrolling::dropAccumulators() {
   llvm::SetVector<const VarDecl *> wanted;
   const auto want = [&](const Expr *expr) {
     forEach<DeclRefExpr>(expr, [&](const DeclRefExpr *use) {
-      if (stage.tracked.contains(variableNamedBy(use)))
+      if (scenario.tracked.contains(variableNamedBy(use)))
         wanted.insert(variableNamedBy(use));
     });
   };
-  llvm::for_each(stage.indices, want);
-  for (const Stmt *loop : stage.loops)
+  llvm::for_each(scenario.indices, want);
+  for (const Stmt *loop : scenario.loops)
     want(Loop(loop).condition);
   for (size_t next = 0; next < wanted.size(); ++next)
     llvm::for_each(sourcesOf(wanted[next]), want);
 
   const auto load = [&](const VarDecl *variable) {
-    return stage.tracked.contains(variable)
+    return scenario.tracked.contains(variable)
                ? Integer(unit.ast().MakeIntValue(1, variable->getType()))
                : std::nullopt;
   };
@@ -127,10 +114,10 @@ void Unrolling::dropAccumulators() {
     return !evaluate(unit, source, {load, always, always});
   };
   for (bool dropped = true; std::exchange(dropped, false);)
-    forEachVariable(stage.function.getBody(), [&](const VarDecl *variable) {
-      if (stage.tracked.contains(variable) && !wanted.contains(variable) &&
+    forEachVariable(scenario.function.getBody(), [&](const VarDecl *variable) {
+      if (scenario.tracked.contains(variable) && !wanted.contains(variable) &&
           llvm::any_of(sourcesOf(variable), isData))
-        dropped = stage.tracked.erase(variable);
+        dropped = scenario.tracked.erase(variable);
     });
 }
 
@@ -138,23 +125,31 @@ void Unrolling::dropAccumulators() {
 /// only be waiting for the loop around it, as the inner loop of a triangle does.
 void Unrolling::findLoops() {
   const auto loopsIn = [&](Causes causes) {
-    causes.resize(stage.loops.size());
+    causes.resize(scenario.loops.size());
     return causes;
   };
   while (true) {
-    last = simulate(stage, unrolled);
+    last = simulate(scenario, unrolled);
     if (last.isTooLarge)
       return;
     Causes wanted = unrolled;
-    if (const auto endless = last.endless) {
-      const Causes outer = loopsIn(last.loops[*endless].bound.causes);
-      if (!outer.anyCommon(stuck))
-        wanted |= outer;
-      if (wanted == unrolled) {
-        stuck.set(*endless);
-        wanted.reset(*endless);
-        heads[*endless] = std::move(last.heads);
+    if (!last.endless.empty()) {
+      const Causes wasStuck = stuck;
+      for (auto &[number, trips] : last.endless) {
+        Causes outer = loopsIn(last.loops[number].bound.causes);
+        const auto waitsFor = [&](const auto &other) {
+          return other.first < number && outer.test(other.first);
+        };
+        if (llvm::any_of(last.endless, waitsFor))
+          continue;
+        if (!outer.anyCommon(wasStuck) && outer.reset(unrolled).any()) {
+          wanted |= outer;
+        } else {
+          stuck.set(number);
+          heads[number] = std::move(trips);
+        }
       }
+      wanted.reset(stuck);
     } else {
       for (const auto &[index, summary] : last.indices)
         if (!summary.isAlwaysConstant && !summary.isOpaque && !summary.causes.anyCommon(stuck))
@@ -171,10 +166,10 @@ void Unrolling::keepWhatIsNeeded() {
     if (summary.isAlwaysConstant)
       needed |= summary.causes;
   // An index that is never evaluated goes with the loop that never runs.
-  for (const Expr *index : stage.indices)
+  for (const Expr *index : scenario.indices)
     if (!last.indices.contains(index))
       for (const unsigned loop : unrolled.set_bits())
-        if (stage.unit.encloses(stage.loops[loop], index))
+        if (scenario.unit.encloses(scenario.loops[loop], index))
           addCause(needed, loop);
   for (Causes before; before != needed;) {
     before = needed;
@@ -182,15 +177,15 @@ void Unrolling::keepWhatIsNeeded() {
       if (loop < needed.size() && needed.test(loop))
         needed |= last.loops[loop].bound.causes;
   }
-  needed.resize(stage.loops.size() + stage.pins.size());
+  needed.resize(scenario.loops.size() + scenario.pins.size());
   Causes kept = needed;
-  kept.resize(stage.loops.size());
+  kept.resize(scenario.loops.size());
   kept &= unrolled;
-  if (kept == unrolled && pinsIn(needed).size() == stage.pins.size())
+  if (kept == unrolled && pinsIn(needed).size() == scenario.pins.size())
     return;
-  Simulation pruned = simulate(stage, kept, &needed);
+  Simulation pruned = simulate(scenario, kept, &needed);
   // What a loop's end rests on is not always recorded; then everything stays.
-  if (pruned.endless) {
+  if (!pruned.endless.empty()) {
     needed.set();
     return;
   }
@@ -201,15 +196,15 @@ void Unrolling::keepWhatIsNeeded() {
 Pins Unrolling::pinsIn(const Causes &causes) const {
   Pins pins;
   for (const unsigned number : causes.set_bits())
-    if (number >= stage.loops.size())
-      pins.insert(stage.pins[number - stage.loops.size()]);
+    if (number >= scenario.loops.size())
+      pins.insert(scenario.pins[number - scenario.loops.size()]);
   return pins;
 }
 
 Pins Unrolling::pins() const { return pinsIn(needed); }
 
 unsigned Unrolling::numberOf(const Stmt *loop) const {
-  return llvm::find(stage.loops, loop) - stage.loops.begin();
+  return scenario.numbers.lookup_or(loop, scenario.loops.size());
 }
 
 bool Unrolling::isIn(const Causes &set, const Stmt *loop) const {
@@ -233,12 +228,13 @@ bool Unrolling::isKnownAt(const Stmt *loop, const VarDecl *variable) const {
 
 bool Unrolling::isKnownAt(const Stmt *loop, const Expr *expr, const VarDecl *counter) const {
   const auto load = [&](const VarDecl *variable) -> Integer {
-    const bool isSteady = writesIn(stage.unit, variable, loop).empty() && isKnownAt(loop, variable);
+    const bool isSteady =
+        writesIn(scenario.unit, variable, loop).empty() && isKnownAt(loop, variable);
     return variable == counter || isSteady
-               ? Integer(stage.unit.ast().MakeIntValue(1, variable->getType()))
+               ? Integer(scenario.unit.ast().MakeIntValue(1, variable->getType()))
                : std::nullopt;
   };
-  return evaluate(stage.unit, expr,
+  return evaluate(scenario.unit, expr,
                   {.load = load, .pin = [](const std::string &, std::int64_t) { return true; }})
       .has_value();
 }

@@ -8,6 +8,8 @@ namespace unspill {
 struct UnrollLimits {
   unsigned trips;
   unsigned statements;
+  /// The largest body that is worth a second copy, in tree nodes.
+  unsigned smallBody = 0;
 };
 
 class Unrolling {
@@ -39,7 +41,7 @@ public:
   /// The values that a variable of a stuck loop has at the start of the first trips.
   std::vector<Integer> sequenceOf(const clang::Stmt *loop, const clang::VarDecl *variable) const;
 
-  llvm::ArrayRef<const clang::Stmt *> loops() const { return stage.loops; }
+  llvm::ArrayRef<const clang::Stmt *> loops() const { return scenario.loops; }
   const UnrollLimits limits;
 
 private:
@@ -51,11 +53,11 @@ private:
   bool isIn(const Causes &set, const clang::Stmt *loop) const;
   Pins pinsIn(const Causes &causes) const;
 
-  Stage stage;
+  Scenario scenario;
   Causes unrolled;
   Causes stuck;
   Causes needed;
-  std::map<unsigned, decltype(Simulation::heads)> heads;
+  std::map<unsigned, Simulation::Heads> heads;
   Simulation last;
   Outcome refused;
 };

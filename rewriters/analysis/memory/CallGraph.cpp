@@ -1,6 +1,6 @@
 #include "analysis/memory/CallGraph.h"
 
-#include "source/builds/Macros.h"
+#include "language/Language.h"
 
 using namespace clang;
 
@@ -47,14 +47,14 @@ std::vector<const FunctionDecl *> functionsReachedBy(const FunctionDecl &functio
   return order;
 }
 
-std::optional<Origin> findHiddenCall(const Unit &unit, const FunctionDecl &function) {
-  const StringRef text = unit.text().str();
-  for (const Word &word : unit.macros().wordsIn({0, unit.text().size()}))
-    if (word.text == function.getName() &&
-        unit.trace().timesExpanded({word.offset, word.offset + 1}) == 0 &&
-        !text.take_front(word.offset).rtrim().ends_with("void"))
-      return unit.text().origin(word.offset);
-  return std::nullopt;
+std::vector<const FunctionDecl *> kernelsReaching(const FunctionDecl &function) {
+  std::vector<const FunctionDecl *> found{&function};
+  for (size_t next = 0; next < found.size(); ++next)
+    for (const CallSite &site : callsTo(*found[next]))
+      if (!llvm::is_contained(found, site.caller))
+        found.push_back(site.caller);
+  llvm::erase_if(found, [](const FunctionDecl *caller) { return !isKernel(*caller); });
+  return found;
 }
 
 } // namespace unspill

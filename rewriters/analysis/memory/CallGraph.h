@@ -1,6 +1,7 @@
 // Who calls whom, in the main text and in the files that it includes.
 //
-// A transaction's later parses may leave out callers, so ask about them before its first step.
+// The unit may leave out functions that are unrelated to the one that is being rewritten, so a list
+// of callers is complete only where Unit::mayHaveUnseenCallers says no.
 #pragma once
 
 #include "source/parse/Unit.h"
@@ -17,8 +18,7 @@ std::vector<CallSite> callsTo(const clang::FunctionDecl &function);
 /// `function` and every definition that it calls, directly or not. Callers come before callees.
 std::vector<const clang::FunctionDecl *> functionsReachedBy(const clang::FunctionDecl &function);
 
-/// Where the main text names `function` in code that this build does not see, other than to
-/// declare it.
-std::optional<Origin> findHiddenCall(const Unit &unit, const clang::FunctionDecl &function);
+/// The kernels that are `function` or call it.
+std::vector<const clang::FunctionDecl *> kernelsReaching(const clang::FunctionDecl &function);
 
 } // namespace unspill

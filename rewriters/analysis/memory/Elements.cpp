@@ -1,7 +1,6 @@
 #include "analysis/memory/Elements.h"
 
 #include "analysis/values/Constants.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
@@ -15,9 +14,7 @@ const Expr *definitionOf(const Unit &unit, const Expr *vector) {
     return literal->getInitializer();
   const VarDecl *variable = vector->getType()->isVectorType() ? variableNamedBy(vector) : nullptr;
   const Expr *initial = variable ? onlyValueOf(unit, variable) : nullptr;
-  return initial && !unit.macros().isConditional(variable->getLocation(), vector->getExprLoc())
-             ? definitionOf(unit, initial)
-             : vector;
+  return initial ? definitionOf(unit, initial) : vector;
 }
 
 } // namespace
@@ -69,16 +66,11 @@ bool holdsArray(QualType type) {
 }
 
 const CallExpr *builtinStoringThrough(const Unit &unit, const Expr *address) {
-  const auto *call = dyn_cast_or_null<CallExpr>(unit.user(address));
-  return call && llvm::is_contained({"sincos", "fract", "modf", "frexp", "remquo", "lgamma_r"},
-                                    builtinCalledBy(call))
-             ? call
-             : nullptr;
+  const auto *call = dyn_cast_or_null<CallExpr>(address ? unit.user(address) : nullptr);
+  return call && callsBuiltin(call, Builtin::TwoResults) ? call : nullptr;
 }
 
-bool isShuffle(const CallExpr *call) {
-  return llvm::is_contained({"shuffle", "shuffle2"}, builtinCalledBy(call));
-}
+bool isShuffle(const CallExpr *call) { return callsBuiltin(call, Builtin::Shuffle); }
 
 SmallVector<const Expr *, 4> scalarsOf(const Unit &unit, const Expr *vector) {
   vector = definitionOf(unit, vector);

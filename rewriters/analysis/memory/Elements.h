@@ -1,7 +1,7 @@
 // Accesses that name an array and subscript it all the way down: `a[i][j]`.
 #pragma once
 
-#include "analysis/memory/Variables.h"
+#include "analysis/memory/Effects.h"
 
 namespace unspill {
 

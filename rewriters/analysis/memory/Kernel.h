@@ -1,6 +1,7 @@
 // What a kernel asks of its launches and of the device.
 #pragma once
 
+#include "analysis/values/Types.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
 
@@ -9,7 +10,7 @@ namespace unspill {
 struct RequiredSize {
   /// What reqd_work_group_size says in this build, on the definition or on a prototype.
   GroupSize size;
-  /// Set if another build could require another size, or differ in whether it requires one.
+  /// Set if build options set the size.
   Outcome dependsOnBuild;
   /// Of the attribute, or else of the kernel.
   Place place;
@@ -27,7 +28,7 @@ inline unsigned itemCount(const std::array<unsigned, 3> &size) {
 std::string toString(const std::array<unsigned, 3> &size);
 
 /// Refuses unless `function` is a kernel that nothing calls, in any build. Only such a one can gain
-/// __local variables and barriers. Ask before a transaction's first step.
+/// __local variables and barriers.
 Outcome checkOnlyLaunched(const Unit &unit, const clang::FunctionDecl &function);
 
 struct LocalMemory {
@@ -46,7 +47,14 @@ struct LocalMemory {
 LocalMemory localMemoryOf(const Unit &unit, const clang::FunctionDecl &kernel,
                           const Settings &settings);
 
-/// Whether another build could give the variable another size: by its type or by a bound.
-bool hasConfigurableSize(const Unit &unit, const clang::VarDecl *variable);
+/// A kernel's own arguments and variables in constant memory.
+struct ConstantUse {
+  std::uint64_t bytes = 0;
+  unsigned count = 0;
+  /// Counts the variable, which may be null, if it is such a one.
+  void add(const Unit &unit, const clang::VarDecl *variable);
+};
+
+ConstantUse constantUseOf(const Unit &unit, const clang::FunctionDecl &kernel);
 
 } // namespace unspill

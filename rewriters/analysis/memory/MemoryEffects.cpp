@@ -1,29 +1,20 @@
 #include "analysis/memory/MemoryEffects.h"
 
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 using namespace clang;
 
 namespace unspill {
 namespace {
 
-bool isBuffer(LangAS space) {
-  return space == LangAS::opencl_global || space == LangAS::opencl_constant;
-}
+bool isBuffer(Space space) { return space == Space::Global || space == Space::Constant; }
 
-bool mayBeGlobal(QualType object) {
-  const LangAS space = object.getAddressSpace();
-  return space == LangAS::opencl_global || space == LangAS::opencl_generic;
-}
-
-bool isAlwaysRestrict(const Unit &unit, const ParmVarDecl *parameter) {
-  return parameter->getType().isRestrictQualified() &&
-         llvm::any_of(unit.tokens(parameter->getSourceRange()), [&](const ExpandedToken &token) {
-           return token.kind == tok::kw_restrict &&
-                  !unit.macros().configurableMacroAt(token.location);
-         });
+bool mayBeGlobal(const Unit &unit, QualType object) {
+  return llvm::is_contained({Space::Global, Space::Generic}, spaceOf(unit, object));
 }
 
 /// Adds the parameters that `pointer` may be derived from, and null for any other source.
@@ -46,64 +37,63 @@ void addBuffers(const Unit &unit, const Expr *pointer, llvm::SmallPtrSetImpl<con
 }
 
 /// The pointers through which `node` itself may write global memory; null stands for any.
-SmallVector<const Expr *, 2> pointersWrittenBy(const Stmt *node) {
-  if (isa<AsmStmt, AtomicExpr>(node))
+SmallVector<const Expr *, 2> pointersWrittenBy(const Unit &unit, const Stmt *node) {
+  if (isa<AsmStmt, AtomicExpr, BlockExpr>(node))
     return {nullptr};
   if (const Expr *target = storedBy(node)) {
     const Root root = rootOfLValue(target);
     // A vector's component has no address space of its own.
-    if (root.variable ? mayBeGlobal(root.variable->getType())
-                      : root.pointer && mayBeGlobal(root.pointer->getType()->getPointeeType()))
+    if (root.variable
+            ? mayBeGlobal(unit, root.variable->getType())
+            : !root.pointer || mayBeGlobal(unit, root.pointer->getType()->getPointeeType()))
       return {root.pointer};
   }
   const auto *call = dyn_cast<CallExpr>(node);
   if (!call || definitionCalledBy(call))
     return {};
-  if (builtinCalledBy(call).empty())
+  if (builtinOf(call).value_or(Builtin{}).kind == Builtin::Unknown)
     return {nullptr};
   SmallVector<const Expr *, 2> pointers;
   for (const Expr *argument : call->arguments())
     if (const QualType pointee = argument->getType()->getPointeeType();
-        !pointee.isNull() && mayBeGlobal(pointee) && !pointee.isConstQualified()) {
+        !pointee.isNull() && mayBeGlobal(unit, pointee) && !pointee.isConstQualified()) {
       const VarDecl *variable = rootOfPointer(argument).variable;
-      if (!variable || mayBeGlobal(variable->getType()))
+      if (!variable || mayBeGlobal(unit, variable->getType()))
         pointers.push_back(argument);
     }
   return pointers;
 }
 
 /// Like pointersWrittenBy, but a call of a helper counts with what the helper writes.
-SmallVector<const Expr *, 2> pointersWrittenAt(const Unit &unit, const Stmt *node, unsigned depth) {
-  constexpr unsigned DeepestCall = 8;
+SmallVector<const Expr *, 2> pointersWrittenAt(const Unit &unit, const Stmt *node) {
   const auto *call = dyn_cast<CallExpr>(node);
   const FunctionDecl *helper = call ? definitionCalledBy(call) : nullptr;
   if (!helper)
-    return pointersWrittenBy(node);
-  if (depth == DeepestCall)
-    return {nullptr};
-  SmallVector<const Expr *, 2> pointers;
-  forEach(helper->getBody(), [&](const Stmt *inner) {
-    for (const Expr *pointer : pointersWrittenAt(unit, inner, depth + 1)) {
-      const ParmVarDecl *parameter = bufferOf(unit, pointer);
-      const Expr *argument = parameter ? call->getArg(parameter->getFunctionScopeIndex()) : nullptr;
-      if (!llvm::is_contained(pointers, argument))
-        pointers.push_back(argument);
-    }
+    return pointersWrittenBy(unit, node);
+
+  using Parameters = llvm::SmallSetVector<const ParmVarDecl *, 2>;
+  const auto [entry, isNew] =
+      unit.memo<std::unordered_map<const FunctionDecl *, Parameters>>().try_emplace(helper);
+  Parameters &written = entry->second;
+  if (isNew)
+    forEach(helper->getBody(), [&](const Stmt *inner) {
+      for (const Expr *pointer : pointersWrittenAt(unit, inner))
+        written.insert(bufferOf(unit, pointer));
+    });
+  return llvm::map_to_vector<2>(written, [&](const ParmVarDecl *parameter) {
+    return parameter ? call->getArg(parameter->getFunctionScopeIndex()) : nullptr;
   });
-  return pointers;
 }
 
 } // namespace
 
-std::optional<Load> loadAt(const Stmt *node) {
+std::optional<Load> loadAt(const Unit &unit, const Stmt *node) {
   if (const auto *call = dyn_cast<CallExpr>(node)) {
-    if (!builtinCalledBy(call).starts_with("vload"))
+    if (!callsBuiltin(call, Builtin::VectorLoad))
       return std::nullopt;
     const Expr *pointer = call->getArg(1)->IgnoreParenImpCasts();
-    const LangAS space =
-        QualType(pointer->getType()->isArrayType() ? pointer->getType()
-                                                   : pointer->getType()->getPointeeType())
-            .getAddressSpace();
+    const QualType type = pointer->getType();
+    const Space space = spaceOf(unit, type->isArrayType() ? type : type->getPointeeType());
     return isBuffer(space)
                ? std::optional(Load{call, rootOfPointer(call->getArg(1)).pointer, space})
                : std::nullopt;
@@ -115,7 +105,7 @@ std::optional<Load> loadAt(const Stmt *node) {
   for (const ExtVectorElementExpr *part;
        (part = dyn_cast<ExtVectorElementExpr>(lvalue)) && !part->isArrow();)
     lvalue = part->getBase()->IgnoreParens();
-  const LangAS space = lvalue->getType().getAddressSpace();
+  const Space space = spaceOf(unit, lvalue->getType());
   return isBuffer(space) ? std::optional(Load{lvalue, rootOfLValue(lvalue).pointer, space})
                          : std::nullopt;
 }
@@ -130,16 +120,16 @@ const ParmVarDecl *bufferOf(const Unit &unit, const Expr *pointer) {
 }
 
 const Expr *findStoreTo(const Unit &unit, const Load &load, const Stmt *region) {
-  if (load.space == LangAS::opencl_constant)
+  if (load.space == Space::Constant)
     return nullptr;
   const ParmVarDecl *read = bufferOf(unit, load.pointer);
   const auto mayAlias = [&](const Expr *pointer) {
     const ParmVarDecl *written = bufferOf(unit, pointer);
     return !read || !written || read == written ||
-           !(isAlwaysRestrict(unit, read) || isAlwaysRestrict(unit, written));
+           !(read->getType().isRestrictQualified() || written->getType().isRestrictQualified());
   };
   const Stmt *store = findNode(region, [&](const Stmt *node) {
-    return llvm::any_of(pointersWrittenAt(unit, node, 0), mayAlias);
+    return llvm::any_of(pointersWrittenAt(unit, node), mayAlias);
   });
   // Assembly is no expression, so the load stands in for it.
   return store && !isa<Expr>(store) ? load.expr : cast_or_null<Expr>(store);
@@ -149,8 +139,16 @@ Outcome checkUnchanged(const Unit &unit, const Load &load, const Stmt *region,
                        const FunctionDecl &kernel) {
   if (load.expr->getType().isVolatileQualified())
     return Refusal{unit.place(load.expr), unit.quote(load.expr) + " is volatile"};
+  // After an atomic or a fence, those of another group, another kernel or the host may show.
+  if (const Stmt *fence =
+          load.space == Space::Constant ? nullptr : findNode(region, [&](const Stmt *node) {
+            return isa<Expr>(node) && effectsOf(unit, node).ordersMemory;
+          }))
+    return Refusal{unit.place(fence),
+                   "after this, " + unit.quote(load.expr) + " may show the stores of others"};
   // Past a barrier, the stores of other work-items show, wherever they were made.
-  const Expr *store = findStoreTo(unit, load, synchronizes(region) ? kernel.getBody() : region);
+  const Expr *store =
+      findStoreTo(unit, load, synchronizes(unit, region) ? kernel.getBody() : region);
   if (!store)
     return std::nullopt;
   const ParmVarDecl *buffer = bufferOf(unit, load.pointer);

@@ -4,6 +4,7 @@
 // work-item's own stores and those that a barrier orders count.
 #pragma once
 
+#include "language/Language.h"
 #include "source/parse/Unit.h"
 
 namespace unspill {
@@ -14,11 +15,11 @@ struct Load {
   const clang::Expr *expr;
   /// The pointer that it goes through; null if it reads a program-scope variable.
   const clang::Expr *pointer;
-  clang::LangAS space;
+  Space space;
 };
 
 /// The load that `node` makes, if any. Picking components reads the whole vector.
-std::optional<Load> loadAt(const clang::Stmt *node);
+std::optional<Load> loadAt(const Unit &unit, const clang::Stmt *node);
 
 /// The parameter that a pointer is derived from on every path; null if that is not known.
 const clang::ParmVarDecl *bufferOf(const Unit &unit, const clang::Expr *pointer);

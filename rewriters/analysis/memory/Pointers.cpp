@@ -41,26 +41,24 @@ Root rootOfPointer(const Expr *pointer) {
   return {nullptr, pointer};
 }
 
-bool mayBePrivate(QualType object) {
-  const LangAS space = object.getAddressSpace();
-  return space == LangAS::opencl_private || space == LangAS::opencl_generic ||
-         space == LangAS::Default;
+bool mayBePrivate(const Unit &unit, QualType object) {
+  return llvm::is_contained({Space::Private, Space::Generic}, spaceOf(unit, object));
 }
 
-bool holdsPrivatePointer(QualType type) {
+bool holdsPrivatePointer(const Unit &unit, QualType type) {
   const Type *element = type->getBaseElementTypeUnsafe();
   if (element->isPointerType())
-    return mayBePrivate(element->getPointeeType());
+    return mayBePrivate(unit, element->getPointeeType());
   const RecordDecl *record = element->getAsRecordDecl();
-  return record && llvm::any_of(record->fields(), [](const FieldDecl *field) {
-           return holdsPrivatePointer(field->getType());
+  return record && llvm::any_of(record->fields(), [&](const FieldDecl *field) {
+           return holdsPrivatePointer(unit, field->getType());
          });
 }
 
-bool storesToLocal(const Stmt *statement) {
+bool storesToLocal(const Unit &unit, const Stmt *statement) {
   const auto *op = dyn_cast<BinaryOperator>(statement);
   return op && op->getOpcode() == BO_Assign &&
-         op->getLHS()->getType().getAddressSpace() == LangAS::opencl_local;
+         spaceOf(unit, op->getLHS()->getType()) == Space::Local;
 }
 
 } // namespace unspill

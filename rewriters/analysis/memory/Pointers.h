@@ -1,6 +1,8 @@
 // Where lvalues and pointers lead, as far as their own syntax says.
 #pragma once
 
+#include "language/Language.h"
+
 #include <clang/AST/Expr.h>
 
 namespace unspill {
@@ -18,11 +20,11 @@ Root rootOfLValue(const clang::Expr *lvalue);
 Root rootOfPointer(const clang::Expr *pointer);
 
 /// Whether an object of this type may be in private memory, as a generic one may.
-bool mayBePrivate(clang::QualType object);
+bool mayBePrivate(const Unit &unit, clang::QualType object);
 /// Whether a value of this type is, or has in it, a pointer that may lead to private memory.
-bool holdsPrivatePointer(clang::QualType type);
+bool holdsPrivatePointer(const Unit &unit, clang::QualType type);
 
 /// Whether `statement` is an assignment to __local memory.
-bool storesToLocal(const clang::Stmt *statement);
+bool storesToLocal(const Unit &unit, const clang::Stmt *statement);
 
 } // namespace unspill

@@ -1,9 +1,8 @@
 #include "analysis/memory/Tables.h"
 
 #include "analysis/loops/CountedLoop.h"
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 #include "source/text/Suppression.h"
 
 using namespace clang;
@@ -11,31 +10,18 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-bool isOnlyRead(const Unit &unit, const VarDecl *variable) {
-  const auto *function = cast<FunctionDecl>(variable->getDeclContext());
-  return !unit.macros().mayHideUseOf(unit.extent(function->getSourceRange()),
-                                     variable->getName()) &&
-         llvm::none_of(unit.uses(variable), [&](const DeclRefExpr *name) {
-           return classifyTableUse(unit, name).kind == TableUse::Other;
-         });
-}
+struct ReadOnly {
+  std::unordered_map<const VarDecl *, bool> byVariable;
+};
 
-void classifyArgument(const Unit &unit, const CallExpr *call, const Expr *argument, TableUse &use) {
-  use.whole = call;
-  if (builtinCalledBy(call).starts_with("vload")) {
-    use.indices.push_back(call->getArg(0));
-    use.kind = TableUse::Read;
-    return;
-  }
-  const FunctionDecl *helper = rewritableHelper(unit, call);
-  const unsigned index =
-      std::find(call->getArgs(), call->getArgs() + call->getNumArgs(), argument) - call->getArgs();
-  if (!helper || index >= helper->getNumParams())
-    return;
-  // The address space of a pointer that a typedef hides cannot be changed.
-  use.parameter = helper->getParamDecl(index);
-  if (!use.parameter->getOriginalType()->getAs<TypedefType>() && isOnlyRead(unit, use.parameter))
-    use.kind = TableUse::Pass;
+bool isOnlyRead(const Unit &unit, const VarDecl *variable) {
+  const auto [entry, isNew] = unit.memo<ReadOnly>().byVariable.try_emplace(variable, false);
+  bool &known = entry->second;
+  if (isNew)
+    known = llvm::none_of(unit.uses(variable), [&](const DeclRefExpr *name) {
+      return tableUseOf(unit, name).kind == Reach::Escape;
+    });
+  return known;
 }
 
 bool hasPlainElements(const VarDecl *array) {
@@ -48,7 +34,8 @@ bool hasPlainElements(const VarDecl *array) {
             }));
   };
   return array->getType()->isConstantArrayType() && !array->getType().isVolatileQualified() &&
-         array->hasInit() && !holdsPointer(holdsPointer, array->getType());
+         array->hasInit() && !languageOf(array->getASTContext()).isHandle(array->getType()) &&
+         !holdsPointer(holdsPointer, array->getType());
 }
 
 } // namespace
@@ -57,78 +44,46 @@ const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
   if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
-      helper->getLocation().isMacroID() || helper->getEndLoc().isMacroID())
+      !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
     return nullptr;
   // The variant goes right after the helper, so that must come before the call.
-  const Range extent = unit.extent(helper->getSourceRange());
-  const Macros &macros = unit.macros();
-  return extent.end <= unit.offset(call->getBeginLoc()) && !macros.checkMovable(extent) &&
-                 !macros.isConditional(helper->getLocation(), call->getBeginLoc())
-             ? helper
-             : nullptr;
+  return unit.offset(helper->getEndLoc()) < unit.offset(call->getBeginLoc()) ? helper : nullptr;
 }
 
-TableUse classifyTableUse(const Unit &unit, const DeclRefExpr *name) {
-  TableUse use{.name = name};
-  const Expr *inner = name;
-  for (const Expr *outer; (outer = dyn_cast_or_null<Expr>(unit.parent(inner))); inner = outer) {
-    const auto *conversion = dyn_cast<ImplicitCastExpr>(outer);
-    const auto *subscript = dyn_cast<ArraySubscriptExpr>(outer);
-    const auto *unary = dyn_cast<UnaryOperator>(outer);
-    const auto *sum = dyn_cast<BinaryOperator>(outer);
-    if (isa<UnaryExprOrTypeTraitExpr>(outer)) {
-      use.kind = TableUse::Size;
-      break;
-    }
-    if (const auto *call = dyn_cast<CallExpr>(outer)) {
-      classifyArgument(unit, call, inner, use);
-      break;
-    }
-    if (conversion && conversion->getCastKind() == CK_LValueToRValue &&
-        !conversion->getType()->isPointerType()) {
-      use.kind = TableUse::Read;
-      use.whole = inner->IgnoreParens();
-      break;
-    }
-    if (subscript && subscript->getBase() == inner)
-      use.indices.push_back(subscript->getIdx());
-    else if (sum && sum->isAdditiveOp() && sum->getType()->isPointerType())
-      use.indices.push_back(sum->getLHS() == inner ? sum->getRHS() : sum->getLHS());
-    else if (!isa<ParenExpr, MemberExpr, ExtVectorElementExpr>(outer) &&
-             !(conversion && conversion->getType()->isPointerType()) &&
-             !(unary && (unary->getOpcode() == UO_Deref ||
-                         (unary->getOpcode() == UO_AddrOf && inner->IgnoreParens() != name))))
-      break;
-  }
+Reach tableUseOf(const Unit &unit, const DeclRefExpr *name) {
+  Reach use = reachOf(unit, name);
+  // The address space of a pointer that a typedef hides cannot be changed.
+  const bool isPassed = use.kind == Reach::Pass && use.parameter->getType()->isPointerType() &&
+                        !use.parameter->getOriginalType()->getAs<TypedefType>() &&
+                        rewritableHelper(unit, cast<CallExpr>(use.whole)) &&
+                        isOnlyRead(unit, use.parameter);
+  if (use.kind == Reach::Pass && !use.parameter->getType()->isPointerType())
+    use.kind = Reach::Read;
+  else if (!use.isStraight || (use.kind != Reach::Read && use.kind != Reach::Size && !isPassed))
+    use.kind = Reach::Escape;
   return use;
 }
 
-bool wantsLocalCopy(const Unit &unit, const TableUse &use) {
-  if ((use.kind != TableUse::Read && use.kind != TableUse::Pass) ||
+bool wantsLocalCopy(const Unit &unit, const Reach &use) {
+  if ((use.kind != Reach::Read && use.kind != Reach::Pass) ||
       isSuppressed(unit.text().str(), unit.offset(use.name->getLocation()), "stage-table"))
     return false;
-  if (use.kind == TableUse::Pass)
+  if (use.kind == Reach::Pass)
     return true;
   const Stmt *user = unit.user(use.whole);
-  if (user && storesToLocal(user) &&
+  if (user && storesToLocal(unit, user) &&
       llvm::none_of(use.indices, [&](const Expr *index) { return readsMemory(unit, index); }))
     return false;
   return isa<ParmVarDecl>(use.name->getDecl()) ||
          !llvm::all_of(use.indices,
-                       [&](const Expr *index) { return followsCounters(unit, index, true); });
+                       [&](const Expr *index) { return followsCounters(unit, index); });
 }
 
 bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
   if (!isPrivate(variable) || !hasPlainElements(variable) ||
       !unit.isInText(variable->getLocation()))
     return false;
-  const auto *function = cast<FunctionDecl>(variable->getDeclContext());
-  llvm::StringSet<> varying{"get_global_id", "get_local_id", "get_group_id"};
-  for (const ParmVarDecl *parameter : function->parameters())
-    varying.insert(parameter->getName());
-  forEachVariable(function->getBody(), [&](const VarDecl *own) { varying.insert(own->getName()); });
-  if (unit.macros().checkNoHiddenUse(unit.extent(variable->getSourceRange()), varying))
-    return false;
+
   // Clang folds more than the language calls constant.
   const Expr *list = variable->getInit();
   return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) &&
@@ -138,7 +93,7 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
 }
 
 bool isConstantTable(const VarDecl *variable) {
-  return variable->getType().getAddressSpace() == LangAS::opencl_constant &&
+  return languageOf(variable->getASTContext()).spaceOf(variable->getType()) == Space::Constant &&
          hasPlainElements(variable);
 }
 

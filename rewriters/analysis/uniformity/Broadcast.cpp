@@ -1,11 +1,11 @@
 #include "analysis/uniformity/Broadcast.h"
 
-#include "analysis/memory/CallGraph.h"
-#include "analysis/memory/Kernel.h"
-#include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
 #include "analysis/cost/Workload.h"
-#include "source/builds/Macros.h"
+#include "analysis/loops/Liveness.h"
+#include "analysis/loops/Loops.h"
+#include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Effects.h"
+#include "analysis/memory/Kernel.h"
 #include "source/text/Suppression.h"
 
 using namespace clang;
@@ -16,55 +16,17 @@ namespace {
 /// What each __local variable may lose to alignment, and what the vote of idle work-items takes.
 constexpr std::int64_t Padding = 16;
 
-/// Refuses if another build could run other code up to the end of `anchor`: it might part the group
-/// or change an address.
-Outcome checkSameInEveryBuild(const Unit &unit, const FunctionDecl &kernel, const Stmt *anchor) {
-  while (unit.parent(anchor) != kernel.getBody())
-    anchor = unit.parent(anchor);
-  const Macros &macros = unit.macros();
-  const Range range{unit.offset(kernel.getBeginLoc()), unit.extent(anchor->getSourceRange()).end};
-  if (auto refusal = macros.checkUnconditional(range))
-    return refusal;
-  llvm::StringSet<> names{"return",  "break",        "continue",     "goto",
-                          "barrier", "get_local_id", "get_global_id"};
-  // A macro that the build chooses may be a number, but nothing that names code or data.
-  for (const Directive &directive : macros.directivesIn({0, range.end}))
-    names.insert_range(directive.mentions);
-  const auto reached = functionsReachedBy(kernel);
-  for (const FunctionDecl *function : reached) {
-    for (const ParmVarDecl *parameter : function->parameters())
-      names.insert(parameter->getName());
-    forEachVariable(function->getBody(), [&](const VarDecl *own) { names.insert(own->getName()); });
-  }
-  if (auto refusal = macros.checkNoHiddenUse(range, names))
-    return refusal;
-  const auto isChosen = [&](const Stmt *node) {
-    return macros.configurableMacroAt(node->getBeginLoc()).has_value();
-  };
-  for (const FunctionDecl *helper : llvm::drop_begin(reached)) {
-    const SourceRange whole = helper->getSourceRange();
-    const bool differs = unit.isInText(helper->getLocation())
-                             ? macros.checkUnconditional(unit.extent(whole)) ||
-                                   macros.checkNoHiddenUse(unit.extent(whole), names)
-                             : macros.hasDirectives(whole) || findNode(helper->getBody(), isChosen);
-    if (differs || macros.isConditional(helper->getLocation(), kernel.getLocation()))
-      return Refusal{unit.place(helper->getLocation()),
-                     "other build options give " + quote(helper) + " other code"};
-  }
-  return std::nullopt;
-}
-
-bool touchesOtherMemory(const Stmt *root, const Uniformity &uniformity) {
+bool touchesOtherMemory(const Unit &unit, const Stmt *root, const Uniformity &uniformity) {
   return findNode<Expr>(root, [&](const Expr *part) {
     if (const auto *call = dyn_cast<CallExpr>(part))
       return llvm::any_of(call->arguments(), [&](const Expr *argument) {
         const QualType pointee = argument->getType()->getPointeeType();
-        return argument->getType()->isImageType() ||
-               (!pointee.isNull() && pointee.getAddressSpace() == LangAS::opencl_global &&
+        return languageOf(unit).isHandle(argument->getType()) ||
+               (!pointee.isNull() && spaceOf(unit, pointee) == Space::Global &&
                 !uniformity.isUniform(call));
       });
-    const LangAS space = part->getType().getAddressSpace();
-    return part->isLValue() && (space == LangAS::opencl_global || space == LangAS::opencl_local) &&
+    const Space space = spaceOf(unit, part->getType());
+    return part->isLValue() && (space == Space::Global || space == Space::Local) &&
            uniformity.addressVariation(part) != 0;
   });
 }
@@ -80,9 +42,9 @@ class Planner {
 public:
   Planner(const Unit &unit, const FunctionDecl &kernel, const Settings &settings)
       : unit(unit), kernel(kernel), settings(settings),
-        uniformity(kernel, requiredGroupSize(unit, kernel).fixed()),
+        uniformity(unit, kernel, requiredGroupSize(unit, kernel).fixed(), Uniformity::Proof),
         finder(unit, kernel, uniformity), loads(finder.all()),
-        workload(unit, settings.broadcastMinLoads) {}
+        workload(unit, settings, settings.broadcastMinLoads) {}
 
   BroadcastPlan plan();
 
@@ -117,8 +79,8 @@ private:
 bool Planner::pays(const Load &load, const Stmt *loop) {
   if (settings.force)
     return true;
-  if (!loop || load.space != LangAS::opencl_global || touchesOtherMemory(loop, uniformity) ||
-      synchronizes(loop))
+  if (!loop || load.space != Space::Global || touchesOtherMemory(unit, loop, uniformity) ||
+      synchronizes(unit, loop))
     return false;
   const auto countIn = [&](const Load &other) {
     return unit.encloses(loop, other.expr)
@@ -177,7 +139,7 @@ Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle
                    "only some work-items get here, so no barrier can stand here"};
   if (auto refusal = findIdleItems(unit, kernel, uniformity, hoist.anchor, idle.emplace()))
     return refusal;
-  if (synchronizes(hoist.anchor))
+  if (synchronizes(unit, hoist.anchor))
     return Refusal{unit.place(hoist.anchor), "only some work-items may reach this loop's barrier"};
   const CountedLoop &outermost = hoist.levels.front().loop;
   if (!isHarmless(unit, outermost.start) || !isHarmless(unit, outermost.limit))
@@ -246,7 +208,7 @@ void Planner::gather(Broadcast &broadcast) {
   for (const Load &load : loads) {
     if ((isLoop ? !unit.encloses(broadcast.anchor, load.expr)
                 : unit.parent(unit.statementOf(load.expr)) != unit.parent(broadcast.anchor)) ||
-        overlaps(broadcast, load) || (!settings.force && load.space != LangAS::opencl_global))
+        overlaps(broadcast, load) || (!settings.force && load.space != Space::Global))
       continue;
     Outcome stop;
     for (const Hoist &own : finder.hoistsOf(load, stop)) {
@@ -255,8 +217,7 @@ void Planner::gather(Broadcast &broadcast) {
                                                         : finder.hoistAbove(own, broadcast.anchor);
       std::optional<IdleItems> idle;
       const auto slot = hoist ? layOut(*hoist) : std::nullopt;
-      if (slot && !checkArrival(*hoist, idle) && !checkSameInEveryBuild(unit, kernel, own.anchor) &&
-          join(broadcast, *slot))
+      if (slot && !checkArrival(*hoist, idle) && join(broadcast, *slot))
         break;
     }
   }
@@ -283,7 +244,7 @@ Outcome Planner::start(const Load &load, Broadcast &broadcast) {
       return std::nullopt;
     Outcome refusal = memory.checkRoomFor(4 * Padding, place);
     refusal = refusal ? refusal : checkArrival(hoist, broadcast.idle);
-    refusal = refusal ? refusal : checkSameInEveryBuild(unit, kernel, hoist.anchor);
+
     if (!refusal && slot && join(broadcast, *slot)) {
       broadcast.anchor = hoist.anchor;
       // The array rules leave a fallback alone, so its arrays would stay in scratch.
@@ -328,7 +289,7 @@ BroadcastPlan Planner::plan() {
 
 BroadcastPlan planBroadcast(const Unit &unit, const FunctionDecl &kernel,
                             const Settings &settings) {
-  const auto loads = [](const Stmt *node) { return loadAt(node).has_value(); };
+  const auto loads = [&](const Stmt *node) { return loadAt(unit, node).has_value(); };
   if (!findNode(kernel.getBody(), [&](const Stmt *node) {
         return settings.force ? loads(node) : isLoop(node) && findNode(node, loads);
       }))

@@ -1,8 +1,7 @@
 #include "analysis/uniformity/IdleItems.h"
 
 #include "analysis/loops/CountedLoop.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -22,10 +21,7 @@ bool isExit(const Stmt *statement) {
 }
 
 void markWritten(const Stmt *statement, IdleItems &idle) {
-  forEach(statement, [&](const Stmt *node) {
-    if (const Expr *target = storedBy(node))
-      idle.stale.insert(variableHolding(target));
-  });
+  idle.stale.insert_range(variablesWrittenIn(statement));
 }
 
 Outcome addDeclaration(const Unit &unit, const DeclStmt *statement, IdleItems &idle) {
@@ -40,7 +36,7 @@ Outcome addDeclaration(const Unit &unit, const DeclStmt *statement, IdleItems &i
       continue;
     // A later declarator would run before this one's effect.
     if (isa<InitListExpr>(value->IgnoreImpCasts()) || variable->getType()->isArrayType() ||
-        (!statement->isSingleDecl() && !isPure(value)))
+        (!statement->isSingleDecl() && !isPure(unit, value)))
       return Refusal{unit.place(variable->getLocation()),
                      "idle work-items cannot skip the initialiser of " + quote(variable),
                      "assign to it after its declaration"};
@@ -53,7 +49,7 @@ Outcome addDeclaration(const Unit &unit, const DeclStmt *statement, IdleItems &i
 }
 
 Outcome add(const Unit &unit, const Stmt *statement, IdleItems &idle) {
-  if (synchronizes(statement))
+  if (synchronizes(unit, statement))
     return Refusal{unit.place(statement), "only some work-items may reach this barrier"};
   if (const auto *declaration = dyn_cast<DeclStmt>(statement))
     return addDeclaration(unit, declaration, idle);
@@ -84,8 +80,10 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
   if (unit.parent(outermost) != body || findNode<LabelStmt>(body))
     return apart;
 
-  idle.isFollowed = unit.offset(body->getEndLoc()) !=
-                    unit.macros().firstTokenFrom(unit.extent(unit.withSemicolon(outermost)).end);
+  if (!languageOf(unit).has(Feature::LocalAtomics, unit.ast()))
+    return Refusal{unit.place(loop), "only some work-items get here, and this version of the "
+                                     "language has no atomics to tell whether any does"};
+  idle.isFollowed = body->body_back() != outermost;
   const auto parts = [&](const Stmt *statement) {
     return findNode<ReturnStmt>(
         statement, [&](const ReturnStmt *exit) { return !uniformity.isReachedByAll(exit); });

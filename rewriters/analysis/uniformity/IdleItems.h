@@ -33,7 +33,7 @@ struct IdleItems {
   const clang::IfStmt *branch = nullptr;
   /// Whether idle work-items have nothing to do after the loop.
   bool areDone = true;
-  /// Whether any code, in any build, follows the loop or its `if` in the kernel.
+  /// Whether any code follows the loop or its `if` in the kernel.
   bool isFollowed = false;
 };
 

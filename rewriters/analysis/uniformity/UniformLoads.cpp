@@ -1,9 +1,8 @@
 #include "analysis/uniformity/UniformLoads.h"
 
 #include "analysis/loops/Loops.h"
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
@@ -26,18 +25,22 @@ bool isEntryInto(const Unit &unit, const Stmt *node, const Stmt *region) {
   return !unit.encloses(region, node);
 }
 
-bool hasConfigurableElement(const Unit &unit, const Expr *load) {
-  const Macros &macros = unit.macros();
+/// Whether a build option sets the type of the value, as opposed to a number in it.
+bool hasGenericElement(const Unit &unit, const Expr *load) {
   return findNode<Expr>(load, [&](const Expr *part) {
     if (const auto *conversion = dyn_cast<ExplicitCastExpr>(part))
-      return macros.isConfigurable(conversion->getTypeInfoAsWritten()->getTypeLoc());
-    const auto *name = dyn_cast<DeclRefExpr>(part);
-    if (!name)
-      return false;
-    const auto *variable = dyn_cast<VarDecl>(name->getDecl());
-    return variable ? macros.hasConfigurableType(variable)
-                    : macros.configurableMacroAt(name->getLocation()).has_value();
+      return unit.isGeneric(conversion->getTypeInfoAsWritten()->getTypeLoc());
+    return isa<DeclRefExpr>(part) && variableNamedBy(part) &&
+           hasGenericType(unit, variableNamedBy(part));
   });
+}
+
+Refusal mayBeAnything(const Unit &unit, const Expr *option) {
+  const std::string name = unit.optionAt(option)->name.str();
+  return {unit.place(option),
+          "another build may make '" + name + "' something other than a constant",
+          "say that none does, with 'enum { " + name + "_is_constant = " + name +
+              " };' or with all-builds-listed"};
 }
 
 /// The code that may run between the start of a statement and a load in its head.
@@ -56,13 +59,17 @@ const Stmt *headOf(const Stmt *statement) {
 
 std::vector<Load> UniformLoads::all() const {
   std::vector<Load> loads;
+  // What only an option keeps from being uniform is listed too, for its refusal.
+  std::optional<Uniformity> hoped;
+  if (findUnknownOption(unit, kernel.getBody()))
+    hoped.emplace(unit, kernel, std::nullopt, Uniformity::Estimate);
   forEach(kernel.getBody(), [&](const Stmt *node) {
-    const auto load = loadAt(node);
+    const auto load = loadAt(unit, node);
     if (!load || !load->pointer || load->expr->getType()->isPointerType() ||
-        !uniformity.isUniform(load->expr))
+        !(uniformity.isUniform(load->expr) || (hoped && hoped->isUniform(load->expr))))
       return;
     const Stmt *statement = unit.statementOf(node);
-    if (!storesToLocal(statement) && !isLoop(statement->stripLabelLikeStatements()))
+    if (!storesToLocal(unit, statement) && !isLoop(statement->stripLabelLikeStatements()))
       loads.push_back(*load);
   });
   return loads;
@@ -79,7 +86,7 @@ bool UniformLoads::areSame(const Load &left, const Load &right) const {
     return range ? unit.text().str().slice(range->begin, range->end) : StringRef();
   };
   return (!text(left).empty() && text(left) == text(right)) ||
-         (!hasConfigurableType(unit, left.expr) && !hasConfigurableType(unit, right.expr));
+         (!hasGenericType(unit, left.expr) && !hasGenericType(unit, right.expr));
 }
 
 Outcome UniformLoads::traceVariable(Hoist &hoist, Region region, const DeclRefExpr *name) const {
@@ -91,8 +98,7 @@ Outcome UniformLoads::traceVariable(Hoist &hoist, Region region, const DeclRefEx
   };
   const bool isInside = llvm::any_of(
       region, [&](const Stmt *statement) { return isDeclaredIn(unit, variable, statement); });
-  if (!isPrivate(variable) && !isInside &&
-      variable->getType().getAddressSpace() != LangAS::opencl_local)
+  if (!isPrivate(variable) && !isInside && spaceOf(unit, variable->getType()) != Space::Local)
     return std::nullopt;
   if (!isPlain(unit, variable))
     return refuse("which may change unseen");
@@ -120,16 +126,15 @@ Outcome UniformLoads::traceExpression(Hoist &hoist, Region region, const Expr *e
   Outcome refusal;
   findNode<Expr>(expr, [&](const Expr *part) {
     const auto *call = dyn_cast<CallExpr>(part);
-    if (const auto read = loadAt(part))
+    if (const auto read = loadAt(unit, part))
       hoist.reads.push_back(*read);
     else if (const auto *name = dyn_cast<DeclRefExpr>(part))
       refusal = traceVariable(hoist, region, name);
     else if (storedBy(part) || isa<StmtExpr>(part) ||
-             (call && (!isPure(call) || builtinCalledBy(call).empty() ||
-                       builtinCalledBy(call).starts_with("read_") ||
-                       builtinCalledBy(call).starts_with("vload"))) ||
-             (part->isLValue() && part->getType().getAddressSpace() == LangAS::opencl_local) ||
-             (part->isLValue() && mayBePrivate(part->getType()) && rootOfLValue(part).pointer))
+             (call && builtinOf(call).value_or(Builtin{}).readsMemory()) ||
+             (part->isLValue() && spaceOf(unit, part->getType()) == Space::Local) ||
+             (part->isLValue() && mayBePrivate(unit, part->getType()) &&
+              rootOfLValue(part).pointer))
       refusal = Refusal{unit.place(part), unit.quote(part) + " cannot be evaluated ahead of time"};
     return refusal.has_value();
   });
@@ -146,7 +151,7 @@ Outcome UniformLoads::trace(Hoist &hoist, Region region) const {
       if (!isInvariant(unit, bound, region.front()) || (!isOutermost && !isHarmless(unit, bound)))
         return Refusal{unit.place(bound),
                        "the bound " + unit.quote(bound) + " is not known before the loop"};
-      if (hasConfigurableElement(unit, bound))
+      if (hasGenericElement(unit, bound))
         return Refusal{unit.place(bound),
                        "the type of " + unit.quote(bound) + " depends on build options"};
       if (auto refusal = traceExpression(hoist, region, bound))
@@ -163,7 +168,7 @@ Outcome UniformLoads::trace(Hoist &hoist, Region region) const {
         }))
       return Refusal{unit.place(obstacle), "a load cannot be moved above a label or a type"};
   }
-  if (hasConfigurableElement(unit, hoist.load.expr))
+  if (hasGenericElement(unit, hoist.load.expr))
     return Refusal{unit.place(hoist.load.expr),
                    "the type of " + unit.quote(hoist.load.expr) + " depends on build options"};
   return std::nullopt;
@@ -191,6 +196,11 @@ std::vector<Hoist> UniformLoads::hoistsOf(const Load &load, Outcome &stop) const
       return hoists;
   if (!isUnconditionalIn(unit, load.expr, statement))
     return hoists;
+  if (!uniformity.isUniform(load.expr)) {
+    const Expr *option = findUnknownOption(unit, load.expr);
+    stop = mayBeAnything(unit, option ? option : findUnknownOption(unit, kernel.getBody()));
+    return hoists;
+  }
   if (Hoist alone{load, statement}; !trace(alone, partsBeforeLoad(statement)))
     hoists.push_back(std::move(alone));
 
@@ -202,6 +212,8 @@ std::vector<Hoist> UniformLoads::hoistsOf(const Load &load, Outcome &stop) const
     if (!loop) {
       stop = Refusal{unit.place(outer), "the iterations of this loop are not known before it runs",
                      "write it as 'for (int i = start; i < limit; i++)'"};
+      if (const Expr *option = findUnknownOption(unit, Loop(outer).condition))
+        stop = mayBeAnything(unit, option);
       break;
     }
     if (loop->maxTrips == 0 || !uniformity.isUniform(loop->start))

@@ -1,9 +1,11 @@
 #include "analysis/uniformity/Uniformity.h"
 
-#include "analysis/uniformity/Branches.h"
+#include "analysis/loops/Liveness.h"
 #include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
-#include "analysis/memory/Variables.h"
+#include "analysis/uniformity/Branches.h"
+#include "analysis/values/Constants.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -12,56 +14,43 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-/// How a call to a function without a body varies when its arguments do not.
-Dimensions sourceOf(const CallExpr *call) {
-  const StringRef name = builtinCalledBy(call);
-  if (name == "get_global_id" || name == "get_local_id") {
-    // A macro could name another dimension in another build.
-    const auto *digit = dyn_cast<IntegerLiteral>(call->getArg(0)->IgnoreParenImpCasts());
-    const SourceManager &sources = call->getDirectCallee()->getASTContext().getSourceManager();
-    return digit && sources.isWrittenInSameFile(digit->getLocation(), call->getRParenLoc()) &&
-                   digit->getValue().ult(3)
-               ? 1 << digit->getValue().getZExtValue()
-               : AllDimensions;
-  }
-  static constexpr StringRef PerItem[] = {"atom",   "sub_group", "linear_id", "_scan_", "pipe",
-                                          "printf", "enqueue_k", "event",     "__",     "clock"};
-  return name.empty() || llvm::any_of(PerItem, [&](StringRef part) { return name.contains(part); })
-             ? AllDimensions
-             : 0;
-}
-
-bool isCollective(StringRef builtin) {
-  return builtin.consume_front("work_group_") &&
-         (builtin == "all" || builtin == "any" || builtin == "broadcast" ||
-          builtin.starts_with("reduce"));
-}
-
-/// Whether the node gives each work-item its own value, whatever its operands.
-bool isOpaque(const Stmt *node) {
-  if (const auto *conversion = dyn_cast<CastExpr>(node))
-    return conversion->getCastKind() == CK_PointerToIntegral &&
-           holdsPrivatePointer(conversion->getSubExpr()->getType());
-  return isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node);
-}
-
-bool isSharedAndVolatile(const Expr *lvalue) {
+bool isSharedAndVolatile(const Unit &unit, const Expr *lvalue) {
   return lvalue->getType().isVolatileQualified() &&
-         lvalue->getType().getAddressSpace() != LangAS::opencl_private;
+         spaceOf(unit, lvalue->getType()) != Space::Private;
 }
 
 } // namespace
+
+/// How the node varies when its operands do not. A call of a helper is left to its summary.
+Dimensions Uniformity::sourceOf(const Stmt *node) const {
+  if (const auto *call = dyn_cast<CallExpr>(node); call && !definitionCalledBy(call)) {
+    const Builtin builtin = builtinOf(call).value_or(Builtin{});
+    const auto dimension =
+        builtin.isPerItem && builtin.query ? fixedValue(unit, call->getArg(0)) : std::nullopt;
+    return dimension >= 0 && dimension < 3 ? 1 << *dimension
+           : builtin.isPerItem             ? AllDimensions
+                                           : 0;
+  }
+  const auto *conversion = dyn_cast<CastExpr>(node);
+  const auto option = conversion ? unit.optionAt(conversion->getSubExpr()) : std::nullopt;
+  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) ||
+                     (option && !option->isConstant && purpose == Proof) ||
+                     (conversion && conversion->getCastKind() == CK_PointerToIntegral &&
+                      holdsPrivatePointer(unit, conversion->getSubExpr()->getType()));
+  return isOwn ? AllDimensions : 0;
+}
 
 /// A forward data-flow problem over one function. Its state says how each private variable varies;
 /// an aggregate counts as one variable, and slot 0 stands for the callers' private memory.
 class Uniformity::Solver {
 public:
   Solver(Uniformity &result, const FunctionDecl &function, CFG &graph)
-      : result(result), graph(graph), branches(graph), facts(graph.getNumBlockIDs()) {
+      : result(result), unit(result.unit), graph(graph), branches(graph),
+        facts(graph.getNumBlockIDs()) {
     for (const ParmVarDecl *parameter : function.parameters())
       slots.try_emplace(parameter, slots.size() + 1);
     forEachVariable(function.getBody(), [&](const VarDecl *variable) {
-      if (mayBePrivate(variable->getType()))
+      if (mayBePrivate(unit, variable->getType()))
         slots.try_emplace(variable, slots.size() + 1);
     });
     findExposed(function.getBody(), false);
@@ -134,7 +123,7 @@ private:
   }
 
   Slots slotsAt(Root root, QualType object) const {
-    if (!mayBePrivate(object))
+    if (!mayBePrivate(unit, object))
       return {};
     if (!root.variable)
       return exposed;
@@ -176,9 +165,10 @@ private:
   }
 
   Dimensions load(const Expr *lvalue) const {
-    return isSharedAndVolatile(lvalue) ? AllDimensions
-                                       : result.addresses.lookup(lvalue->IgnoreParens()) |
-                                             read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
+    return isSharedAndVolatile(unit, lvalue)
+               ? AllDimensions
+               : result.addresses.lookup(lvalue->IgnoreParens()) |
+                     read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
   }
 
   void store(const Expr *lvalue, Dimensions value) {
@@ -188,17 +178,16 @@ private:
 
   Dimensions evaluateCall(const CallExpr *call) {
     const FunctionDecl *helper = definitionCalledBy(call);
-    const StringRef builtin = builtinCalledBy(call);
-    if (isCollective(builtin))
+    if (callsBuiltin(call, Builtin::Reduction))
       return 0;
     const Summary summary =
-        helper ? result.summaryOf(*helper) : Summary{sourceOf(call), builtin.empty()};
+        helper ? result.summaryOf(*helper) : Summary{result.sourceOf(call), !builtinOf(call)};
     Slots reached, written;
     for (const Expr *argument : call->arguments()) {
-      if (!holdsPrivatePointer(argument->getType()))
+      if (!holdsPrivatePointer(unit, argument->getType()))
         continue;
       const QualType pointee = argument->getType()->getPointeeType();
-      const bool leadsOn = pointee.isNull() || holdsPrivatePointer(pointee);
+      const bool leadsOn = pointee.isNull() || holdsPrivatePointer(unit, pointee);
       const Slots targets = leadsOn ? exposed : slotsAt(rootOfPointer(argument), pointee);
       reached.append(targets);
       if (leadsOn || !pointee.isConstQualified() || summary.castsAwayConst)
@@ -222,10 +211,10 @@ private:
         store(output, AllDimensions);
       write(exposed, AllDimensions, false);
     }
-    if (isOpaque(node))
-      return AllDimensions;
     if (const auto *call = dyn_cast<CallExpr>(node))
       return evaluateCall(call);
+    if (result.sourceOf(node))
+      return AllDimensions;
     if (const Expr *target = storedBy(node)) {
       const auto *op = dyn_cast<BinaryOperator>(node);
       const Dimensions value =
@@ -280,6 +269,7 @@ private:
   }
 
   Uniformity &result;
+  const Unit &unit;
   CFG &graph;
   Branches branches;
   llvm::DenseMap<const VarDecl *, unsigned> slots;
@@ -291,7 +281,9 @@ private:
   bool changed = false;
 };
 
-Uniformity::Uniformity(const FunctionDecl &function, const GroupSize &size) {
+Uniformity::Uniformity(const Unit &unit, const FunctionDecl &function, const GroupSize &size,
+                       Purpose purpose)
+    : unit(unit), purpose(purpose) {
   for (unsigned dimension = 0; size && dimension < size->size(); ++dimension)
     if ((*size)[dimension] == 1)
       possible &= ~(1 << dimension);
@@ -305,12 +297,12 @@ Uniformity::Summary Uniformity::summaryOf(const FunctionDecl &helper) {
   Summary summary;
   forEach(helper.getBody(), [&](const Stmt *node) {
     const auto *expr = dyn_cast<Expr>(node);
-    if (isOpaque(node) || (expr && expr->isLValue() && isSharedAndVolatile(expr)))
+    summary.sources |= sourceOf(node);
+    if (expr && expr->isLValue() && isSharedAndVolatile(unit, expr))
       summary.sources = AllDimensions;
     if (const auto *call = dyn_cast<CallExpr>(node)) {
       const FunctionDecl *callee = definitionCalledBy(call);
-      const Summary inner =
-          callee ? summaryOf(*callee) : Summary{sourceOf(call), builtinCalledBy(call).empty()};
+      const Summary inner = callee ? summaryOf(*callee) : Summary{0, !builtinOf(call)};
       summary.sources |= inner.sources;
       summary.castsAwayConst |= inner.castsAwayConst;
     } else if (const auto *conversion = dyn_cast<CastExpr>(node)) {
@@ -327,7 +319,9 @@ void Uniformity::add(const FunctionDecl &function) {
   if (!known.insert(&function).second)
     return;
   const std::vector<CallSite> calls = callsTo(function);
-  const Dimensions unknown = calls.empty() && !isKernel(function) ? AllDimensions : 0;
+  const bool areCallersKnown =
+      !calls.empty() && (purpose == Estimate || !unit.mayHaveUnseenCallers(function));
+  const Dimensions unknown = areCallersKnown || isKernel(function) ? 0 : AllDimensions;
   std::vector<Dimensions> parameters(function.getNumParams(), unknown);
   Dimensions outside = unknown;
   Dimensions control = unknown;
@@ -339,12 +333,7 @@ void Uniformity::add(const FunctionDecl &function) {
     control |= controlVariation(call);
   }
 
-  CFG::BuildOptions options;
-  options.setAllAlwaysAdd();
-  // A condition that is constant in this build need not be so in another.
-  options.PruneTriviallyFalseEdges = false;
-  if (const auto graph =
-          CFG::buildCFG(&function, function.getBody(), &function.getASTContext(), options))
+  if (CFG *graph = flowGraphOf(unit, function))
     Solver(*this, function, *graph).solve(parameters, outside, control);
 }
 

@@ -3,11 +3,9 @@
 // A value is uniform if the work-items that reach it together all get the same one. Inside
 // `if (gid < n)` a loop counter is still uniform, though not every work-item gets there. A race is
 // undefined, so a load from a uniform address is uniform unless it is volatile.
-//
-// The answers are for this build: code in an inactive #if, and callers in other programs, are for
-// the user of this class to rule out.
 #pragma once
 
+#include "language/Language.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
 
@@ -21,9 +19,17 @@ constexpr Dimensions AllDimensions = 7;
 
 class Uniformity {
 public:
+  enum Purpose {
+    /// The answers hold for every caller, and for every value of the build's options.
+    Proof,
+    /// They hold for the callers in the tree, and for options that are constants.
+    Estimate,
+  };
+
   /// A helper's parameters, and whether the whole group enters it, come from its callers; with no
   /// caller they vary. Nothing varies along a dimension in which `size` is 1.
-  explicit Uniformity(const clang::FunctionDecl &function, const GroupSize &size = {});
+  Uniformity(const Unit &unit, const clang::FunctionDecl &function, const GroupSize &size,
+             Purpose purpose);
 
   /// Makes the nodes of another function known too. Unknown nodes vary in every dimension.
   void add(const clang::FunctionDecl &function);
@@ -49,6 +55,10 @@ private:
   };
   Summary summaryOf(const clang::FunctionDecl &helper);
 
+  Dimensions sourceOf(const clang::Stmt *node) const;
+
+  const Unit &unit;
+  Purpose purpose;
   Dimensions possible = AllDimensions;
   llvm::DenseMap<const clang::Stmt *, Dimensions> values, addresses, controls;
   /// For each call, the private memory that its arguments lead to.

@@ -1,7 +1,6 @@
 #include "analysis/values/Affine.h"
 
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -17,11 +16,11 @@ bool isSmall(const Affine &affine) {
 }
 
 std::optional<Affine> termOf(const Unit &unit, const Expr *expr) {
-  if (!isPure(expr))
+  if (!isPure(unit, expr))
     return std::nullopt;
   std::string key;
   llvm::raw_string_ostream out(key);
-  if (variableNamedBy(expr) && !unit.macros().configurableMacroAt(expr->getExprLoc()))
+  if (variableNamedBy(expr))
     out << variableNamedBy(expr)->getName();
   else if (const auto range = unit.spelled(expr->getSourceRange()))
     out << unit.text().str().slice(range->begin, range->end);
@@ -55,7 +54,10 @@ std::optional<Affine> expand(const Unit &unit, const Expr *expr, const Stmt *sco
     }
   } else if (const VarDecl *variable = variableNamedBy(expr);
              variable && scope && isDeclaredIn(unit, variable, scope)) {
-    const Expr *initial = onlyValueOf(unit, variable);
+    auto &known =
+        unit.memo<std::map<std::pair<const VarDecl *, const Stmt *>, std::optional<Affine>>>();
+    const auto [entry, isNew] = known.try_emplace({variable, scope});
+    const Expr *initial = isNew ? onlyValueOf(unit, variable) : nullptr;
     const Stmt *block = unit.parent(unit.declaration(variable));
     const auto isSteady = [&](const Affine &affine) {
       return llvm::none_of(affine.terms, [&](const auto &term) {
@@ -66,10 +68,10 @@ std::optional<Affine> expand(const Unit &unit, const Expr *expr, const Stmt *sco
                });
       });
     };
-    if (initial && isPure(initial) && !unit.macros().hasConfigurableType(variable) &&
-        !unit.macros().isConditional(variable->getLocation(), expr->getExprLoc()))
+    if (initial && isPure(unit, initial) && !hasGenericType(unit, variable))
       if (auto affine = affineOf(unit, initial, scope); affine && isSteady(*affine))
-        return affine;
+        entry->second = std::move(affine);
+    return entry->second;
   }
   return std::nullopt;
 }
@@ -107,32 +109,24 @@ Affine Affine::without(const VarDecl *variable) const {
 
 std::optional<Affine> affineOf(const Unit &unit, const Expr *expr, const Stmt *scope) {
   const QualType type = expr->getType();
-  if (!type->isIntegralOrEnumerationType() || unit.macros().hasDirectives(expr->getSourceRange()))
+  if (!type->isIntegralOrEnumerationType())
     return std::nullopt;
   if (const auto value = fixedValue(unit, expr))
     return llvm::isInt<IntBits>(*value) ? std::optional(Affine{*value}) : std::nullopt;
 
-  const auto macro = unit.macros().configurableMacroAt(expr->getBeginLoc(), expr->getEndLoc());
-  const bool isWholeMacro = macro && macro->isWhole;
   const unsigned width = unit.ast().getIntWidth(type);
   const auto *cast = dyn_cast<CastExpr>(expr);
   std::optional<Affine> result;
-  if (isa<ImplicitCastExpr, ConstantExpr>(expr) || !isWholeMacro) {
-    if (!isa<ImplicitCastExpr, ConstantExpr>(expr) &&
-        unit.macros().configurableMacroAt(expr->getExprLoc()))
-      return std::nullopt;
-    const auto *written = dyn_cast<ExplicitCastExpr>(expr);
-    if (isa<ParenExpr, ConstantExpr>(expr)) {
-      result = affineOf(unit, llvm::cast<Expr>(*expr->child_begin()), scope);
-    } else if (cast && (width >= IntBits || cast->getCastKind() == CK_LValueToRValue) &&
-               !(written &&
-                 unit.macros().isConfigurable(written->getTypeInfoAsWritten()->getTypeLoc()))) {
-      result = affineOf(unit, cast->getSubExpr(), scope);
-      if (result)
-        result->isExact &= unit.ast().getIntWidth(cast->getSubExpr()->getType()) <= width;
-    } else if (width >= IntBits) {
-      result = expand(unit, expr, scope);
-    }
+  const auto *written = dyn_cast<ExplicitCastExpr>(expr);
+  if (isa<ParenExpr, ConstantExpr>(expr)) {
+    result = affineOf(unit, llvm::cast<Expr>(*expr->child_begin()), scope);
+  } else if (cast && (width >= IntBits || cast->getCastKind() == CK_LValueToRValue) &&
+             !(written && unit.isGeneric(written->getTypeInfoAsWritten()->getTypeLoc()))) {
+    result = affineOf(unit, cast->getSubExpr(), scope);
+    if (result)
+      result->isExact &= unit.ast().getIntWidth(cast->getSubExpr()->getType()) <= width;
+  } else if (width >= IntBits) {
+    result = expand(unit, expr, scope);
   }
   if (!result && !isa<ImplicitCastExpr>(expr))
     result = termOf(unit, expr);
@@ -166,11 +160,8 @@ Expression print(Edits &edits, const Affine &affine) {
       if ((term.factor < 0) != negative)
         continue;
       const VarDecl *variable = variableNamedBy(term.expr);
-      Expression value =
-          variable && !edits.unit.macros().configurableMacroAt(term.expr->getExprLoc())
-              ? Expression{variable->getName()}
-              : edits.copy(term.expr);
-      if (nameOf(term.expr->getType()) != "int")
+      Expression value = variable ? Expression{refer(variable)} : edits.copy(term.expr);
+      if (nameOf(edits.unit, term.expr->getType()) != "int")
         value = converted("int", value);
       const std::int64_t factor = std::abs(term.factor);
       append(factor == 1 ? value : binary(number(factor), BO_Mul, value), negative);

@@ -1,8 +1,7 @@
 #include "analysis/values/Constants.h"
 
+#include "analysis/memory/Effects.h"
 #include "analysis/values/Interpreter.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 
 #include <clang/AST/ExprCXX.h>
 
@@ -61,10 +60,30 @@ Integer arithmetic(BinaryOperatorKind op, const APSInt &left, const APSInt &righ
   }
 }
 
+struct InitialValue {
+  Integer value;
+  Pins pins;
+};
+
+/// Of a variable that never changes. Its initialiser ran when the others had other values.
+const InitialValue &initialValueOf(const Unit &unit, const VarDecl *variable) {
+  const auto [entry, isNew] =
+      unit.memo<std::unordered_map<const VarDecl *, InitialValue>>().try_emplace(variable);
+  InitialValue &known = entry->second;
+  const auto pin = [&](const std::string &text, std::int64_t value) {
+    known.pins[text] = value;
+    return true;
+  };
+  if (const Expr *initial = isNew ? onlyValueOf(unit, variable) : nullptr;
+      initial && !hasGenericType(unit, variable))
+    known.value = evaluate(unit, initial, {.pin = pin});
+  return known;
+}
+
 class Evaluator {
 public:
   Evaluator(const Unit &unit, const Environment &environment)
-      : unit(unit), macros(unit.macros()), environment(environment) {}
+      : unit(unit), environment(environment) {}
 
   Integer whole(const Expr *expr);
 
@@ -97,10 +116,13 @@ private:
   bool store(const Expr *target, const Integer &value) const;
 
   const Unit &unit;
-  const Macros &macros;
+
   const Environment &environment;
   /// Whether something as wide as the device's addresses has taken part.
   bool hasAddressWidth = false;
+  /// The options that have taken part, and whether a negative value has.
+  SmallVector<StringRef, 2> options;
+  bool hasNegative = false;
 };
 
 Integer Evaluator::convert(const Integer &value, QualType type) const {
@@ -131,16 +153,9 @@ Integer Evaluator::whole(const Expr *expr) {
   Integer result = value(expr);
   if (result && isWrapped(*result) && !storedBy(expr))
     return std::nullopt;
-  if (!result || !unit.isInText(expr->getBeginLoc()))
-    return result;
-  // Neither a conditional nor a macro that only passes its argument on leaves a trace in the tree.
-  const Range range = unit.spelled(expr->getSourceRange()).value_or(Range{});
-  if (!macros.directivesIn(range).empty())
-    return std::nullopt;
-  for (const Word &word : macros.wordsIn(range))
-    if (const MacroCall *call = unit.trace().callAt(word.offset);
-        call && (call->macro->isFunctionLike() || call->macro->tokens_empty()) &&
-        macros.isConfigurable(call->name, expr->getBeginLoc()))
+  // An option that is 2 in this build may be 2u in another.
+  for (const StringRef name : options)
+    if (result && hasNegative && !environment.pin("(0 * " + name.str() + " - 1) / 2", 0))
       return std::nullopt;
   return result;
 }
@@ -148,15 +163,17 @@ Integer Evaluator::whole(const Expr *expr) {
 Integer Evaluator::value(const Expr *expr) {
   if (!expr->getType()->isIntegralOrEnumerationType() || expr->containsErrors())
     return std::nullopt;
-  if (!isa<ImplicitCastExpr, ConstantExpr>(expr)) {
-    const auto macro = macros.configurableMacroAt(expr->getBeginLoc(), expr->getEndLoc());
-    if (macro && macro->isWhole)
-      return convert(pinned(macro->macro->getName().str(), expr), expr->getType());
-    if (macros.configurableMacroAt(expr->getExprLoc()))
-      return std::nullopt;
+  if (const auto option = unit.optionAt(expr)) {
+    const Integer known = pinned(option->name.str(), expr);
+    // An enumerator is always an int.
+    if (known && known->isSigned() && !known->isNegative() &&
+        !isa<DeclRefExpr>(cast<OpaqueValueExpr>(expr)->getSourceExpr()))
+      options.push_back(option->name);
+    return convert(known, expr->getType());
   }
   const Integer result = convert(compute(expr), expr->getType());
-  hasAddressWidth |= isAddressSized(expr->getType());
+  hasNegative |= result && result->isNegative();
+  hasAddressWidth |= languageOf(unit).isAddressSized(expr->getType());
   // Only a value that is the same with 32-bit addresses counts.
   return hasAddressWidth && result && result->getBitWidth() > 32 && !result->isSignedIntN(32)
              ? std::nullopt
@@ -170,12 +187,11 @@ bool Evaluator::pinOperands(const Expr *expr) {
     const bool splitsSums =
         op ? op->isMultiplicativeOp() || (op->getOpcode() == BO_Sub && child == op->getRHS())
            : isa<UnaryOperator, CStyleCastExpr>(expr);
-    const auto macro = splitsSums
-                           ? macros.configurableMacroAt(child->getBeginLoc(), child->getEndLoc())
-                           : std::nullopt;
-    const Integer known = macro && macro->isWhole ? value(cast<Expr>(child)) : std::nullopt;
+    const Expr *operand = splitsSums ? cast<Expr>(child)->IgnoreImpCasts() : nullptr;
+    const auto option = operand ? unit.optionAt(operand) : std::nullopt;
+    const Integer known = option ? value(operand) : std::nullopt;
     return !known || !known->isSignedIntN(31) ||
-           environment.pin("2 * " + macro->macro->getName().str(), 2 * known->getExtValue());
+           environment.pin("2 * " + option->name.str(), 2 * known->getExtValue());
   });
 }
 
@@ -192,7 +208,7 @@ Integer Evaluator::compute(const Expr *expr) {
     return value(constant->getSubExpr());
   if (const auto *cast = dyn_cast<CastExpr>(expr)) {
     const auto *written = dyn_cast<ExplicitCastExpr>(cast);
-    if (written && macros.isConfigurable(written->getTypeInfoAsWritten()->getTypeLoc()))
+    if (written && unit.isGeneric(written->getTypeInfoAsWritten()->getTypeLoc()))
       return std::nullopt;
     return value(cast->getSubExpr());
   }
@@ -201,8 +217,8 @@ Integer Evaluator::compute(const Expr *expr) {
     // The arm that is not taken still has a say in the type.
     const Expr *other =
         test && test->getBoolValue() ? choice->getFalseExpr() : choice->getTrueExpr();
-    if (!test || (hasConfigurableType(unit, other) &&
-                  !Evaluator(unit, {.pin = environment.pin}).whole(other)))
+    if (!test ||
+        (hasGenericType(unit, other) && !Evaluator(unit, {.pin = environment.pin}).whole(other)))
       return std::nullopt;
     return value(test->getBoolValue() ? choice->getTrueExpr() : choice->getFalseExpr());
   }
@@ -255,13 +271,13 @@ Integer Evaluator::binary(const BinaryOperator *op) {
   // `x && 0` and `x * 0` do not depend on x.
   const auto absorbs = [&](const Integer &known, const Expr *other) {
     const bool decides = known && (kind == BO_LOr ? known->getBoolValue() : known->isZero());
-    return decides && isPure(other) &&
-           (op->isLogicalOp() || (kind == BO_Mul && !hasConfigurableType(unit, other)));
+    return decides && isPure(unit, other) &&
+           (op->isLogicalOp() || (kind == BO_Mul && !hasGenericType(unit, other)));
   };
   const Integer left = value(op->getLHS());
   if (op->isLogicalOp() && left && left->getBoolValue() == (kind == BO_LOr))
     return APSInt::get(kind == BO_LOr);
-  if (!left && ((!op->isLogicalOp() && kind != BO_Mul) || !isPure(op->getRHS())))
+  if (!left && ((!op->isLogicalOp() && kind != BO_Mul) || !isPure(unit, op->getRHS())))
     return std::nullopt;
   const Integer right = value(op->getRHS());
   if (!left || !right) {
@@ -291,11 +307,10 @@ Integer Evaluator::assign(const BinaryOperator *op) {
 }
 
 Integer Evaluator::call(const CallExpr *call) {
-  const StringRef function = builtinCalledBy(call);
-  if (function.empty()
-          ? macros.configurableMacroAt(call->getCallee()->getExprLoc()).has_value()
-          : !llvm::is_contained({"min", "max", "clamp", "abs", "mul24", "mad24", "popcount", "clz"},
-                                function))
+  const auto builtin = builtinOf(call);
+  const Builtin::Kind function = builtin ? builtin->kind : Builtin::Unknown;
+  if (builtin ? function == Builtin::Arithmetic || function >= Builtin::Shuffle
+              : !definitionCalledBy(call))
     return std::nullopt;
   SmallVector<APSInt, 3> arguments;
   for (const Expr *argument : call->arguments()) {
@@ -304,39 +319,38 @@ Integer Evaluator::call(const CallExpr *call) {
       return std::nullopt;
     arguments.push_back(*known);
   }
-  if (function.empty())
+  if (!builtin)
     return interpret(unit, call, arguments, environment.pin);
-  if (function == "popcount" || function == "clz")
-    return APSInt::get(function == "clz" ? arguments[0].countl_zero() : arguments[0].popcount());
-  if (function == "abs")
+  if (function == Builtin::CountOnes || function == Builtin::CountLeadingZeros)
+    return APSInt::get(function == Builtin::CountLeadingZeros ? arguments[0].countl_zero()
+                                                              : arguments[0].popcount());
+  if (function == Builtin::Absolute)
     return arguments[0].isNegative() ? -arguments[0] : arguments[0];
-  if (function == "min")
+  if (function == Builtin::Minimum)
     return std::min(arguments[0], arguments[1]);
-  if (function == "max")
+  if (function == Builtin::Maximum)
     return std::max(arguments[0], arguments[1]);
-  if (function == "clamp")
+  if (function == Builtin::Clamp)
     return std::min(std::max(arguments[0], arguments[1]), arguments[2]);
   constexpr unsigned ExactBits = 24;
   if (!arguments[0].isSignedIntN(ExactBits) || !arguments[1].isSignedIntN(ExactBits) ||
       (arguments[0].isUnsigned() && (arguments[0].isSignBitSet() || arguments[1].isSignBitSet())))
     return std::nullopt;
   const Integer product = arithmetic(BO_Mul, arguments[0], arguments[1]);
-  return product && function == "mad24" ? arithmetic(BO_Add, *product, arguments[2]) : product;
+  return product && function == Builtin::MultiplyAdd24 ? arithmetic(BO_Add, *product, arguments[2])
+                                                       : product;
 }
 
 const Expr *Evaluator::entryOf(const Expr *lvalue) {
   const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue->IgnoreParens());
   if (!subscript) {
     const VarDecl *table = variableNamedBy(lvalue);
-    const bool isFixed =
-        table && table->getType()->isArrayType() && table->getInit() &&
-        (!isPrivate(table) || table->getType().isConstant(unit.ast())) &&
-        !macros.configurableMacroAt(lvalue->getExprLoc()) && !macros.hasConfigurableType(table) &&
-        !macros.isConditional(table->getLocation(), lvalue->getExprLoc()) &&
-        !macros.hasDirectives(table->getSourceRange()) && !findConfigurableLayout(unit, table) &&
-        (writtenSizesOf(table).size() == 1 ||
-         llvm::all_of(writtenSizesOf(table),
-                      [&](const Expr *size) { return !size || whole(size); }));
+    const bool isFixed = table && table->getType()->isArrayType() && table->getInit() &&
+                         (!isPrivate(table) || table->getType().isConstant(unit.ast())) &&
+                         !hasGenericType(unit, table) && !findOptionalLayout(unit, table) &&
+                         (writtenSizesOf(table).size() == 1 ||
+                          llvm::all_of(writtenSizesOf(table),
+                                       [&](const Expr *size) { return !size || whole(size); }));
     return isFixed ? onlyValueOf(unit, table) : nullptr;
   }
   const Expr *row = aggregateOf(subscript);
@@ -354,41 +368,37 @@ Integer Evaluator::name(const DeclRefExpr *name) {
   if (Integer known = variable && environment.load ? environment.load(variable) : std::nullopt)
     return known;
   if (const auto *constant = dyn_cast<EnumConstantDecl>(decl)) {
-    const auto *enumeration = cast<EnumDecl>(constant->getDeclContext());
+    // The device chooses the size of a pointer, and another build that of a generic type.
     const auto isFixed = [&](const EnumConstantDecl *item) {
-      const Expr *written = item->getInitExpr();
-      return !written || !findNode<Expr>(written, [&](const Expr *part) {
+      return !findNode<Expr>(item->getInitExpr(), [&](const Expr *part) {
         const auto *other = dyn_cast<DeclRefExpr>(part);
-        return macros.configurableMacroAt(part->getExprLoc()) ||
-               isa<UnaryExprOrTypeTraitExpr>(part) ||
-               (other && other->getDecl()->getDeclContext() != enumeration);
+        return isa<UnaryExprOrTypeTraitExpr>(part) ||
+               (other && other->getDecl()->getDeclContext() != decl->getDeclContext());
       });
     };
-    if (!macros.isConditional(decl->getLocation(), name->getLocation()) &&
-        !macros.hasDirectives(enumeration->getSourceRange()) &&
-        llvm::all_of(enumeration->enumerators(), isFixed))
-      return constant->getInitVal();
-    return pinned(decl->getNameAsString(), name);
+    return llvm::all_of(cast<EnumDecl>(decl->getDeclContext())->enumerators(), isFixed)
+               ? constant->getInitVal()
+               : pinned(decl->getNameAsString(), name);
   }
-  const Expr *initial = variable ? onlyValueOf(unit, variable) : nullptr;
-  if (!initial || macros.hasConfigurableType(variable))
+  if (!variable)
     return std::nullopt;
-  if (macros.isConditional(decl->getLocation(), name->getLocation()))
-    return variable->hasLocalStorage() ? std::nullopt : pinned(decl->getNameAsString(), name);
-  // The initialiser ran earlier, when the other variables had other values.
-  return Evaluator(unit, {.pin = environment.pin}).whole(initial);
+  const InitialValue &initial = initialValueOf(unit, variable);
+  const auto isAllowed = [&](const auto &pin) {
+    return environment.pin && environment.pin(pin.first, pin.second);
+  };
+  return initial.value && llvm::all_of(initial.pins, isAllowed) ? initial.value : std::nullopt;
 }
 
 Integer Evaluator::size(const UnaryExprOrTypeTraitExpr *op) {
   SmallVector<const Expr *, 2> sizes;
   if (op->isArgumentType()) {
-    if (macros.isConfigurable(op->getArgumentTypeInfo()->getTypeLoc()))
+    if (unit.isGeneric(op->getArgumentTypeInfo()->getTypeLoc()))
       return std::nullopt;
-  } else if (hasConfigurableType(unit, op->getArgumentExpr())) {
+  } else if (hasGenericType(unit, op->getArgumentExpr())) {
     return std::nullopt;
   } else if (const VarDecl *variable = variableHolding(op->getArgumentExpr())) {
     sizes = writtenSizesOf(variable);
-    if (variable->getInit() && macros.hasDirectives(variable->getSourceRange()))
+    if (llvm::is_contained(sizes, nullptr) && hasGenericSize(unit, variable))
       return std::nullopt;
   }
   const QualType type = op->getTypeOfArgument();
@@ -396,7 +406,7 @@ Integer Evaluator::size(const UnaryExprOrTypeTraitExpr *op) {
   if (!unit.ast().getBaseElementType(type)->hasIntegerRepresentation() &&
       !unit.ast().getBaseElementType(type)->hasFloatingRepresentation())
     return std::nullopt;
-  if (isAddressSized(unit.ast().getBaseElementType(type)) ||
+  if (languageOf(unit).isAddressSized(unit.ast().getBaseElementType(type)) ||
       (type->isArrayType() && sizes.empty()) ||
       llvm::any_of(sizes, [&](const Expr *size) { return size && !whole(size); }))
     return std::nullopt;

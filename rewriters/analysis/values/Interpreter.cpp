@@ -1,7 +1,7 @@
 #include "analysis/values/Interpreter.h"
 
 #include "analysis/loops/Loops.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Types.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -12,6 +12,9 @@ namespace {
 
 constexpr unsigned MostStatements = 2000;
 constexpr unsigned DeepestCall = 8;
+
+/// Of the outermost call, so that helpers which call each other many times share one limit.
+thread_local unsigned statements = 0;
 
 class Interpreter {
 public:
@@ -30,13 +33,12 @@ private:
   const Unit &unit;
   decltype(Environment::pin) pin;
   llvm::DenseMap<const VarDecl *, Integer> variables;
-  unsigned statements = 0;
 };
 
 bool Interpreter::bind(const VarDecl *variable, const Integer &value) {
   variables[variable] = value;
   return variable->getType()->isIntegerType() && variable->hasLocalStorage() &&
-         !variable->getType().isVolatileQualified() && !unit.macros().hasConfigurableType(variable);
+         !variable->getType().isVolatileQualified() && !hasGenericType(unit, variable);
 }
 
 Integer Interpreter::value(const Expr *expr) {
@@ -106,16 +108,11 @@ Integer interpret(const Unit &unit, const CallExpr *call, ArrayRef<llvm::APSInt>
                   decltype(Environment::pin) pin) {
   static thread_local unsigned depth = 0;
   const llvm::SaveAndRestore nested(depth, depth + 1);
+  if (depth == 1)
+    statements = 0;
   const FunctionDecl *helper = definitionCalledBy(call);
-  const Macros &macros = unit.macros();
   if (!helper || depth > DeepestCall || helper->getNumParams() != arguments.size() ||
-      !helper->getFunctionTypeLoc() ||
-      macros.isConfigurable(helper->getFunctionTypeLoc().getReturnLoc()) ||
-      macros.hasDirectives(helper->getSourceRange()) ||
-      macros.isConditional(helper->getLocation(), call->getBeginLoc()) ||
-      findNode(helper->getBody(), [&](const Stmt *node) {
-        return !isa<Expr>(node) && macros.configurableMacroAt(node->getBeginLoc());
-      }))
+      !helper->getFunctionTypeLoc() || unit.isGeneric(helper->getFunctionTypeLoc().getReturnLoc()))
     return std::nullopt;
   Interpreter interpreter(unit, pin);
   for (const auto &[parameter, argument] : llvm::zip(helper->parameters(), arguments))

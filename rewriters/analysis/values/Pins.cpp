@@ -1,11 +1,20 @@
 #include "analysis/values/Pins.h"
 
 #include "analysis/values/Constants.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
 namespace unspill {
+
+namespace {
+
+struct Layouts {
+  std::unordered_map<const VarDecl *, std::optional<const Expr *>> byVariable;
+};
+
+bool isOption(const Expr *expr) { return isa<OpaqueValueExpr>(expr->IgnoreImpCasts()); }
+
+} // namespace
 
 Expression testOf(const Pins &pins) {
   Expression test;
@@ -21,10 +30,13 @@ bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, s
     const auto *op = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
     if (op && op->getOpcode() == BO_LAnd)
       return implies(op->getLHS()) || implies(op->getRHS());
+    // The same text may name something else at the guard.
+    Expr::EvalResult here;
     const auto left = op && op->getOpcode() == BO_EQ ? unit.spelled(op->getLHS()->getSourceRange())
                                                      : std::nullopt;
     return left && unit.text().str().slice(left->begin, left->end) == text &&
-           fixedValue(unit, op->getRHS()) == value;
+           fixedValue(unit, op->getRHS()) == value &&
+           op->getLHS()->EvaluateAsInt(here, unit.ast()) && here.Val.getInt() == value;
   };
   for (const Stmt *parent; (parent = unit.parent(node)); node = parent)
     if (const auto *branch = dyn_cast<IfStmt>(parent);
@@ -33,22 +45,18 @@ bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, s
   return false;
 }
 
-const Expr *findConfigurableLayout(const Unit &unit, const VarDecl *variable) {
-  std::optional<const Expr *> &known = unit.factsAbout(variable).configurableLayout;
+const Expr *findOptionalLayout(const Unit &unit, const VarDecl *variable) {
+  std::optional<const Expr *> &known = unit.memo<Layouts>().byVariable[variable];
   if (known)
     return *known;
-  const Macros &macros = unit.macros();
   const std::function<const Expr *(const Expr *)> find = [&](const Expr *value) -> const Expr * {
-    if (const auto *string = dyn_cast<StringLiteral>(value->IgnoreParenImpCasts()))
-      return std::any_of(string->tokloc_begin(), string->tokloc_end(),
-                         [&](SourceLocation at) { return macros.configurableMacroAt(at); })
-                 ? value
-                 : nullptr;
+    if (isOption(value) && value->getType()->isArrayType())
+      return value;
     if (const auto *designated = dyn_cast<DesignatedInitExpr>(value)) {
       for (unsigned i = 1; i < designated->getNumSubExprs(); ++i)
         if (!fixedValue(unit, designated->getSubExpr(i)))
           return designated->getSubExpr(i);
-      return macros.configurableMacroAt(value->getBeginLoc()) ? value : find(designated->getInit());
+      return find(designated->getInit());
     }
     const auto *list = dyn_cast<InitListExpr>(value);
     if (!list)
@@ -58,10 +66,9 @@ const Expr *findConfigurableLayout(const Unit &unit, const VarDecl *variable) {
     const bool hasRoom = meaning->hasArrayFiller() || findNode<ImplicitValueInitExpr>(meaning) ||
                          llvm::is_contained(writtenSizesOf(variable), nullptr);
     for (const Expr *item : (list->getSyntacticForm() ? list->getSyntacticForm() : list)->inits())
-      if (const Expr *found =
-              hasRoom && macros.configurableMacroAt(item->getBeginLoc()) ? item : find(item))
+      if (const Expr *found = hasRoom && isOption(item) ? item : find(item))
         return found;
-    return macros.configurableMacroAt(list->getLBraceLoc()) ? list : nullptr;
+    return nullptr;
   };
   // A designator that reads this very table finds nothing in it meanwhile.
   known = variable->getInit();
@@ -82,11 +89,7 @@ SmallVector<const Expr *, 2> writtenSizesOf(const DeclaratorDecl *array) {
 }
 
 bool pinSizes(const Unit &unit, const DeclaratorDecl *array, Pins &pins) {
-  const auto *alias = array->getType()->getAs<TypedefType>();
-  return !unit.macros().hasDirectives(array->getSourceRange()) &&
-         !(alias &&
-           unit.macros().isConditional(alias->getDecl()->getLocation(), array->getLocation())) &&
-         llvm::all_of(writtenSizesOf(array),
+  return llvm::all_of(writtenSizesOf(array),
                       [&](const Expr *size) { return !size || pinnedValue(unit, size, pins); });
 }
 

@@ -21,7 +21,7 @@ bool isGuaranteed(const Unit &unit, const clang::Stmt *node, const std::string &
 
 /// The part of a variable's initialiser that could put its values in other elements, or give a
 /// string other characters, in another build. Null if there is none.
-const clang::Expr *findConfigurableLayout(const Unit &unit, const clang::VarDecl *variable);
+const clang::Expr *findOptionalLayout(const Unit &unit, const clang::VarDecl *variable);
 
 /// The sizes of an array's dimensions as they are written, outermost first, through typedefs. One
 /// that an initialiser gives is null.

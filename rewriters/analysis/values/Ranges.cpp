@@ -1,8 +1,7 @@
 #include "analysis/values/Ranges.h"
 
 #include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -49,8 +48,7 @@ Interval Ranges::of(const Expr *expr) {
   if (const auto value = fixedValue(unit, expr); value && isBounded({*value, *value}))
     return {*value, *value};
   if (!expr->getType()->isIntegralOrEnumerationType() ||
-      unit.macros().configurableMacroAt(expr->getExprLoc()) ||
-      unit.macros().hasDirectives(expr->getSourceRange()))
+      isa<OpaqueValueExpr>(expr->IgnoreImpCasts()))
     return Anything;
   const Interval type = ofType(expr->getType());
   const Interval range = compute(expr);
@@ -143,18 +141,18 @@ Interval Ranges::binary(const BinaryOperator *op) {
 }
 
 Interval Ranges::call(const CallExpr *call) {
-  const StringRef name = builtinCalledBy(call);
-  if (name == "min" || name == "max" || name == "clamp") {
+  const Builtin::Kind kind = builtinOf(call).value_or(Builtin{}).kind;
+  if (kind == Builtin::Minimum || kind == Builtin::Maximum || kind == Builtin::Clamp) {
     const auto combine = [](Interval a, Interval b, bool least) {
       return least ? Interval{std::min(a.low, b.low), std::min(a.high, b.high)}
                    : Interval{std::max(a.low, b.low), std::max(a.high, b.high)};
     };
-    const Interval two = combine(of(call->getArg(0)), of(call->getArg(1)), name == "min");
-    return name == "clamp" ? combine(two, of(call->getArg(2)), true) : two;
+    const Interval two =
+        combine(of(call->getArg(0)), of(call->getArg(1)), kind == Builtin::Minimum);
+    return kind == Builtin::Clamp ? combine(two, of(call->getArg(2)), true) : two;
   }
   const FunctionDecl *callee = definitionCalledBy(call);
-  if (!callee || unit.macros().hasDirectives(callee->getSourceRange()) ||
-      unit.macros().isConditional(callee->getLocation(), call->getBeginLoc()))
+  if (!callee || hasGenericType(unit, callee))
     return Anything;
   std::optional<Interval> range;
   forEach<ReturnStmt>(callee->getBody(), [&](const ReturnStmt *exit) {
@@ -165,8 +163,7 @@ Interval Ranges::call(const CallExpr *call) {
 }
 
 Interval Ranges::variable(const DeclRefExpr *use, const VarDecl *variable) {
-  if (unit.macros().isConditional(variable->getLocation(), use->getLocation()))
-    return Anything;
+
   if (const Expr *initial = onlyValueOf(unit, variable))
     return through(initial);
   for (const Stmt *outer = unit.parent(use); outer; outer = unit.parent(outer)) {
@@ -200,8 +197,10 @@ Interval Ranges::whole(const Expr *expr) {
   const bool isTyped = findNode<Expr>(expr, [&](const Expr *part) {
     const auto *cast = dyn_cast<ExplicitCastExpr>(part);
     const VarDecl *named = isa<DeclRefExpr>(part) ? variableNamedBy(part) : nullptr;
-    return (cast && unit.macros().isConfigurable(cast->getTypeInfoAsWritten()->getTypeLoc())) ||
-           (named && unit.macros().hasConfigurableType(named));
+
+    return (isa<CallExpr>(part) && isOpaqueCall(llvm::cast<CallExpr>(part))) ||
+           (cast && unit.isGeneric(cast->getTypeInfoAsWritten()->getTypeLoc())) ||
+           (named && hasGenericType(unit, named));
   });
   return isTyped ? Anything : of(expr);
 }
@@ -209,5 +208,11 @@ Interval Ranges::whole(const Expr *expr) {
 } // namespace
 
 Interval rangeOf(const Unit &unit, const Expr *expr) { return Ranges(unit).whole(expr); }
+
+Interval possibleValuesOf(const Unit &unit, const Expr *index, std::int64_t size) {
+  const Interval range = rangeOf(unit, index);
+  return {std::clamp<std::int64_t>(range.low, 0, size - 1),
+          std::clamp<std::int64_t>(range.high, 0, size - 1)};
+}
 
 } // namespace unspill

@@ -22,4 +22,7 @@ struct Interval {
 /// Holds in every build. An end at or past 2^31 from zero means that there is no known limit.
 Interval rangeOf(const Unit &unit, const clang::Expr *expr);
 
+/// The values of `index` that lie in an array or vector of `size`, or else its nearest end.
+Interval possibleValuesOf(const Unit &unit, const clang::Expr *index, std::int64_t size);
+
 } // namespace unspill

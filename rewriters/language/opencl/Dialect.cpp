@@ -124,6 +124,12 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
                                         "-disable-pragma-debug-crash"};
   llvm::append_range(arguments, dialectArguments(dialect.version2 ? 200 : host.version));
   llvm::append_range(arguments, host.language);
+  // A host may build with -Werror, so warnings are wanted, as long as none is an error here.
+  llvm::erase(arguments, "-w");
+  for (std::string &argument : arguments)
+    if (argument.starts_with("-Wno-"))
+      argument.insert(StringRef("-Wno-").size(), "error=");
+  llvm::append_range(arguments, host.warnings);
   if (dialect.singlePrecision)
     arguments.emplace_back("-cl-single-precision-constant");
   if (!dialect.vendorBuiltins)
@@ -141,6 +147,7 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
               dialect.vendorBuiltins ? vendorBuiltins() : "#include <opencl-c-base.h>\n",
               directivesFor(host), llvm::join(arguments, " ")};
   setup.key = setup.definitions;
+  setup.errors = host.errors;
   HeaderSearchOptions &search = invocation->getHeaderSearchOpts();
   for (const std::string &directory :
        llvm::concat<const std::string>(host.includeDirectories, directories)) {

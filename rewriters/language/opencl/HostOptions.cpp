@@ -71,6 +71,9 @@ HostOptions::HostOptions(const BuildOptions &options) {
                          "' is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0");
     } else if (changesMeaning(option) || option.starts_with("-cl-ext=")) {
       language.push_back(option.str());
+    } else if (option.starts_with("-W") && !option.contains(',') && !option.contains("error") &&
+               !option.starts_with("-Wno-")) {
+      warnings.push_back(option.str());
     } else if (takesValue(option)) {
       ++i;
     } else if (!option.empty() && !option.starts_with("-")) {

@@ -20,6 +20,8 @@ struct HostOptions {
   unsigned version = 0;
   /// The other options that change what the source means, as Clang spells them.
   std::vector<std::string> language;
+  /// The options that ask for more warnings.
+  std::vector<std::string> warnings;
   /// What a driver would reject.
   std::vector<std::string> errors;
 };

@@ -20,20 +20,20 @@ struct ColumnRoom {
   /// The work-items per group to provide for: exactly if a size is known, or else at most.
   unsigned items = 0;
   bool isSizeKnown = false;
+  /// The fewest columns that are of use, and the banks that their rows must line up with.
+  unsigned fewest = 0, banks = 0;
 
   /// The columns that fit if each takes `bytes`; zero if too few do.
   unsigned lanesFor(std::int64_t bytes) const;
   Refusal lacksRoom(const Place &place, std::int64_t bytes) const;
 };
 
-ColumnRoom columnRoomOf(const Site &site);
+ColumnRoom columnRoomOf(const Site &site, const Transaction &transaction);
 
 /// Both leave the result in `transaction`, which has no steps yet.
-Outcome localizeArrays(const Site &site, Transaction &transaction,
-                       llvm::ArrayRef<const ArrayStudy *> studies, const ColumnRoom &room);
-/// Keeps what fits of an array with constant indices in registers, and moves `excessWords` to
-/// __local.
-Outcome splitArrayBetweenHomes(const Site &site, Transaction &transaction, const ArrayStudy &study,
-                               const ColumnRoom &room, unsigned excessWords);
+Attempt localizeArrays(const Site &site, Transaction &transaction,
+                       llvm::ArrayRef<const ArrayStudy *> studies);
+/// Keeps what fits of an array with constant indices in registers, and moves the rest to __local.
+Attempt splitArrayBetweenHomes(const Site &site, Transaction &transaction, const ArrayStudy &study);
 
 } // namespace unspill

@@ -1,16 +1,15 @@
 #include "rules/arrays/ScalarizeArray.h"
 
-#include "analysis/memory/ArraySurvey.h"
 #include "analysis/cost/Registers.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Footprint.h"
+#include "rules/arrays/BuildGuard.h"
 #include "source/text/Suppression.h"
 #include "steps/emit/Declarators.h"
-#include "steps/expose/ExposeUses.h"
 #include "steps/emit/Guard.h"
-#include "steps/loops/NormalizeLoops.h"
 #include "steps/emit/PickLanes.h"
 #include "steps/emit/SplitArrays.h"
-#include "steps/emit/Tidy.h"
+#include "steps/expose/ExposeUses.h"
+#include "steps/loops/NormalizeLoops.h"
 #include "steps/loops/UnrollLoops.h"
 
 #include <cmath>
@@ -26,42 +25,16 @@ Outcome normalize(const Site &site, Transaction &transaction, ArrayGoal &goal) {
   return normalizeLoops(transaction, goal, site.settings.blockSize);
 }
 
-Outcome tidyUp(const Site &site, Transaction &transaction) {
-  const llvm::StringSet<> kept = unusedVariablesOf(site.unit, site.function);
-  return transaction.step([&](Edits &edits) { return tidy(edits, kept); });
-}
-
 Outcome toCompact(const Site &site, Transaction &transaction, ArrayGoal &goal) {
   if (auto refusal = normalize(site, transaction, goal))
     return refusal;
   if (auto refusal = transaction.step([&](Edits &edits) { return selectElements(edits, goal); }))
     return refusal;
-  if (auto refusal = transaction.step([&](Edits &edits) { return markLoops(edits, goal); }))
-    return refusal;
-  return tidyUp(site, transaction);
+  return transaction.step([&](Edits &edits) { return markLoops(edits, goal); });
 }
 
-/// A guard names its macros in every build, so code that every build has must name them too.
-Outcome checkAlwaysDefined(const Edits &edits, const Pins &pins) {
-  const Unit &unit = edits.unit;
-  const Range body = unit.extent(edits.function.getBody()->getSourceRange());
-  for (const auto &[name, value] : pins) {
-    bool isConditional = false;
-    bool isCertain = false;
-    for (const Word &word : unit.macros().wordsIn(body))
-      if (const MacroCall *call = unit.trace().callAt(word.offset);
-          call &&
-          (word.text == name || llvm::is_contained(call->reaches, &unit.ast().Idents.get(name))))
-        (unit.macros().isConditionalWithin(word.offset, body) ? isConditional : isCertain) = true;
-    if (isConditional && !isCertain)
-      return Refusal{unit.place(edits.function.getLocation()),
-                     "it rests on '" + name + "', which only some builds use"};
-  }
-  return std::nullopt;
-}
-
-/// The shape of the normalised code, which decides the form.
-struct Shape {
+/// What decides the form, once the loops are normalised.
+struct Normalized {
   unsigned statements = 0;
   bool needsSelects = false;
   bool restsOnBuild = false;
@@ -69,36 +42,35 @@ struct Shape {
   bool canBeCompact = true;
 };
 
-Shape shapeOf(const Transaction &transaction, const ArrayGoal &goal) {
+Normalized describe(const Transaction &transaction, const ArrayGoal &goal) {
   const Unit &unit = transaction.unit();
   const FunctionDecl &function = transaction.function();
   const Unrolling &unrolling = goal.unrollingIn(unit, function);
   if (unrolling.refusal())
     return {.isMarked = false};
-  Shape shape{.statements = unrolling.simulation().size,
-              .restsOnBuild = !unrolling.pins().empty(),
-              .canBeCompact = !goal.subscriptsVectors};
-  shape.needsSelects = !llvm::all_of(goal.indicesIn(unit, function), [&](const Expr *index) {
-    return unrolling.isResolved(index);
-  });
-  shape.isMarked = llvm::all_of(unrolling.loops(), [&](const Stmt *loop) {
+  Normalized code{.statements = unrolling.simulation().size,
+                  .restsOnBuild = !unrolling.pins().empty(),
+                  .canBeCompact = !goal.subscriptsVectors};
+  code.needsSelects = !llvm::all_of(goal.indicesIn(unit, function),
+                                    [&](const Expr *index) { return unrolling.isResolved(index); });
+  code.isMarked = llvm::all_of(unrolling.loops(), [&](const Stmt *loop) {
     return !unrolling.isUnrolled(loop) || isMarkedUnrolled(unit, loop);
   });
   for (const VarDecl *variable : goal.variablesIn(unit, function)) {
     Pins pins;
-    shape.restsOnBuild |= !pinSizes(unit, variable, pins) || !pins.empty();
-    shape.canBeCompact &= variable->getType()->isArrayType();
+    code.restsOnBuild |= !pinSizes(unit, variable, pins) || !pins.empty();
+    code.canBeCompact &= variable->getType()->isArrayType();
   }
-  return shape;
+  return code;
 }
 
 /// Holds while no array is more than `scale` times as large as in this build.
-Expression sizeTestOf(const Edits &edits, const ArrayGoal &goal, double scale) {
-  const Unit &unit = edits.unit;
+Expression sizeTestOf(const Transaction &transaction, const ArrayGoal &goal, double scale) {
+  const Unit &unit = transaction.unit();
   Expression test;
-  for (const VarDecl *variable : goal.variablesIn(edits)) {
+  for (const VarDecl *variable : goal.variablesIn(unit, transaction.function())) {
     Pins pins;
-    const bool isTyped = unit.macros().hasConfigurableType(variable);
+    const bool isTyped = hasGenericType(unit, variable);
     if (!variable->getType()->isArrayType() || (pinSizes(unit, variable, pins) && pins.empty()))
       continue;
     Expression size =
@@ -114,11 +86,126 @@ Expression sizeTestOf(const Edits &edits, const ArrayGoal &goal, double scale) {
   return test;
 }
 
+Outcome checkRegisters(const Site &site, const ArrayStudy &study, unsigned needed) {
+  if (needed <= site.budget.registers || site.settings.force)
+    return std::nullopt;
+  const unsigned group = largestGroupFor(site.settings, needed);
+  return Refusal{
+      study.subject.message.place,
+      "it would take about " + std::to_string(needed) +
+          " registers, and a work-item in a group of " + std::to_string(site.budget.largestGroup) +
+          " can have " + std::to_string(site.budget.registers),
+      group ? "if the host never launches more than " + std::to_string(group) +
+                  " work-items per group, say so with --max-work-group-size or --work-group-size"
+            : "split the work so that each work-item holds less, or keep the array in a __global "
+              "buffer "
+              "in which the work-items' elements are interleaved"};
+}
+
+/// Decides on the form in the first build, and writes that form in each.
+class Scalarizer {
+public:
+  Scalarizer(const Site &site, ArrayRef<const ArrayStudy *> studies)
+      : site(site), studies(studies) {}
+
+  Outcome operator()(Transaction &transaction);
+
+  Attempt result;
+
+private:
+  /// Leaves the scalars in `scalars`, and says whether they are the result as they stand.
+  Outcome plan(Transaction &scalars, const ArrayGoal &start, bool &isDone);
+
+  const Site &site;
+  ArrayRef<const ArrayStudy *> studies;
+  bool isPlanned = false;
+  bool isCompact = false;
+  Expression sizeTest;
+  BuildGuard guard;
+};
+
+Outcome Scalarizer::plan(Transaction &scalars, const ArrayGoal &start, bool &isDone) {
+  const Settings &settings = site.settings;
+  const Transaction before = scalars;
+  ArrayGoal goal = start;
+  if (auto refusal = normalize(site, scalars, goal))
+    return refusal;
+  const Normalized code = describe(scalars, goal);
+  const bool isTooLong = code.statements > settings.longestScalarsForm;
+  isCompact = code.canBeCompact &&
+              (settings.form == Form::Auto
+                   ? !code.needsSelects && goal.pins.empty() && (code.restsOnBuild || isTooLong)
+                   : settings.form == Form::Compact);
+  isDone = isCompact && code.isMarked && !code.needsSelects && !scalars.hasChanges();
+  if (isDone)
+    return std::nullopt;
+
+  // Live values are counted on the scalars, whichever form is written.
+  if (auto refusal = toScalars(site, scalars, goal))
+    return refusal;
+  const unsigned needed = registersNeeded(site, scalars);
+  if (auto refusal = checkRegisters(site, *studies.front(), needed)) {
+    result.lacksRegisters = true;
+    return refusal;
+  }
+  result.notes = {
+      isCompact
+          ? "its loops get constant trip counts and #pragma unroll, which puts it in registers"
+      : code.needsSelects ? "its elements become variables, and selects pick among them"
+                          : "its elements become variables, and the loops over it are unrolled"};
+  isDone = !isCompact && goal.pins.empty();
+  if (!isCompact || code.needsSelects)
+    return std::nullopt;
+
+  unsigned words = 0;
+  for (const ArrayStudy *study : studies)
+    words += study->costs.words;
+  // Code may grow with the square of the size, as a sort's does.
+  const double scale =
+      std::min(1 + (double(site.budget.registers) - needed) / words,
+               std::sqrt(double(settings.maxUnrolledStatements) / std::max(1U, code.statements)));
+  sizeTest = sizeTestOf(before, start, std::max(1.0, scale));
+  return std::nullopt;
+}
+
+Outcome Scalarizer::operator()(Transaction &transaction) {
+  ArrayGoal start = emptyGoal(site, ScalarizeRule, studies);
+  if (auto refusal = startGoal(site, transaction, start, studies))
+    return refusal;
+  if (!std::exchange(isPlanned, true)) {
+    Transaction scalars = transaction;
+    bool isDone = false;
+    if (auto refusal = plan(scalars, start, isDone))
+      return refusal;
+    if (isDone) {
+      guard.settle();
+      transaction = scalars;
+      return std::nullopt;
+    }
+  }
+
+  if (auto refusal = transaction.step([&](Edits &edits) {
+        const std::vector<const VarDecl *> arrays = start.variablesIn(edits);
+        return sizeTest.text.empty() || arrays.empty() ? std::nullopt
+                                                       : guardVariables(edits, arrays, {sizeTest});
+      }))
+    return refusal;
+  if (auto refusal = guard.run(transaction, start, [&](Transaction &attempt, ArrayGoal &goal) {
+        return isCompact ? toCompact(site, attempt, goal) : toScalars(site, attempt, goal);
+      }))
+    return refusal;
+  // Another build may have wider elements.
+  return isCompact ? std::nullopt
+                   : checkRegisters(site, *studies.front(), registersNeeded(site, transaction));
+}
+
+} // namespace
+
 unsigned registersNeeded(const Site &site, const Transaction &transaction) {
   const Unit &unit = transaction.unit();
   const auto isInRegisters = [&](const VarDecl *array) {
-    const ArraySurvey survey = surveyArray(unit, array, site.settings.maxInlinedNodes);
-    return !survey.runTimeIndex && !survey.obstacle && survey.isWritten &&
+    const Footprint footprint = footprintOf(unit, array, site.settings.maxInlinedNodes);
+    return !footprint.runTimeIndex && !footprint.obstacle && footprint.isWritten &&
            wordsOf(unit.ast(), array->getType()) < site.settings.maxRegisters &&
            (!unit.isInText(array->getLocation()) ||
             !isSuppressed(unit.text().str(), unit.offset(array->getLocation()), ScalarizeRule));
@@ -126,23 +213,6 @@ unsigned registersNeeded(const Site &site, const Transaction &transaction) {
   return liveWords(unit, transaction.function(), isInRegisters) +
          wordsHeldByCallers(site.unit, site.function) + site.settings.registerOverhead;
 }
-
-Refusal lacksRegisters(const Site &site, const ArrayStudy &study, unsigned needed,
-                       unsigned budget) {
-  const unsigned group = largestGroupFor(site.settings, needed);
-  return {study.subject.message.place,
-          "it would take about " + std::to_string(needed) +
-              " registers, and a work-item in a group of " + std::to_string(largestGroupOf(site)) +
-              " can have " + std::to_string(budget),
-          group
-              ? "if the host never launches more than " + std::to_string(group) +
-                    " work-items per group, say so with --max-work-group-size or --work-group-size"
-              : "split the work so that each work-item holds less, or keep the array in a __global "
-                "buffer "
-                "in which the work-items' elements are interleaved"};
-}
-
-} // namespace
 
 Outcome toScalars(const Site &site, Transaction &transaction, ArrayGoal &goal,
                   llvm::function_ref<Outcome(Transaction &)> beforeSplit,
@@ -157,93 +227,15 @@ Outcome toScalars(const Site &site, Transaction &transaction, ArrayGoal &goal,
     return refusal;
   if (auto refusal = beforeSplit ? beforeSplit(transaction) : std::nullopt)
     return refusal;
-  if (auto refusal =
-          transaction.step([&](Edits &edits) { return splitArrays(edits, goal, overflow); }))
-    return refusal;
-  return tidyUp(site, transaction);
+  return transaction.step([&](Edits &edits) { return splitArrays(edits, goal, overflow); });
 }
 
-Outcome withPinsGuarded(const Site &site, Transaction &transaction, const ArrayGoal &start,
-                        llvm::function_ref<Outcome(Transaction &, ArrayGoal &)> rewrite) {
-  const Transaction unguarded = transaction;
-  Pins pins;
-  // The least code is guarded first. A loop around that may rest on the build too.
-  enum Extent { Nothing, Variables, Function };
-  for (const Extent extent : {Nothing, Variables, Function}) {
-    transaction = unguarded;
-    ArrayGoal goal = start;
-    const auto guard = [&](Edits &edits) -> Outcome {
-      const auto *body = cast<CompoundStmt>(edits.function.getBody());
-      if (auto refusal = checkAlwaysDefined(edits, pins))
-        return refusal;
-      return extent == Variables
-                 ? guardVariables(edits, goal.variablesIn(edits), testOf(pins))
-                 : guardStatements(edits, body->body_front(), body->body_back(), testOf(pins));
-    };
-    if (auto refusal = extent == Nothing ? std::nullopt : transaction.step(guard))
-      return refusal;
-    if (auto refusal = rewrite(transaction, goal); refusal || goal.pins.empty())
-      return refusal;
-    pins.merge(goal.pins);
-  }
-  return Refusal{site.unit.place(site.function.getLocation()),
-                 "it rests on build options that no guard can cover"};
-}
-
-Scalarized scalarizeArrays(const Site &site, Transaction &transaction,
-                           ArrayRef<const ArrayStudy *> studies) {
-  const Settings &settings = site.settings;
-  ArrayGoal start = emptyGoal(site, ScalarizeRule, studies);
-  if (auto refusal = startGoal(site, transaction, start, studies))
-    return {refusal};
-  Transaction scalars = transaction;
-  ArrayGoal goal = start;
-  if (auto refusal = normalize(site, scalars, goal))
-    return {refusal};
-  const Shape shape = shapeOf(scalars, goal);
-  const bool isTooLong = !settings.force && shape.statements > settings.longestScalarsForm;
-  const bool isCompact = shape.canBeCompact &&
-                         (settings.form == Form::Auto ? !shape.needsSelects && goal.pins.empty() &&
-                                                            (shape.restsOnBuild || isTooLong)
-                                                      : settings.form == Form::Compact);
-  if (isCompact && shape.isMarked && !shape.needsSelects && !scalars.hasChanges())
-    return {};
-
-  // Live values are counted on the scalars, whichever form is written.
-  if (auto refusal = toScalars(site, scalars, goal))
-    return {refusal};
-  const unsigned needed = registersNeeded(site, scalars);
-  const unsigned budget = registersPerItem(settings, largestGroupOf(site));
-  if (needed > budget && !settings.force)
-    return {lacksRegisters(site, *studies.front(), needed, budget), {}, needed - budget};
-
-  if (!isCompact) {
-    const std::string summary =
-        shape.needsSelects ? "its elements become variables, and selects pick among them"
-                           : "its elements become variables, and the loops over it are unrolled";
-    if (!goal.pins.empty())
-      return {withPinsGuarded(site, transaction, start,
-                              [&](Transaction &t, ArrayGoal &g) { return toScalars(site, t, g); }),
-              summary};
-    transaction = scalars;
-    return {std::nullopt, summary};
-  }
-  unsigned words = 0;
-  for (const ArrayStudy *study : studies)
-    words += study->profile.words;
-  // Code may grow with the square of the size, as a sort's does.
-  const double scale = std::max(1.0, std::min(1 + (double(budget) - needed) / words,
-                                              std::sqrt(double(settings.maxUnrolledStatements) /
-                                                        std::max(1U, shape.statements))));
-  const auto guard = [&](Edits &edits) {
-    const Expression test = sizeTestOf(edits, start, scale);
-    return test.text.empty() ? std::nullopt : guardVariables(edits, start.variablesIn(edits), test);
-  };
-  if (auto refusal = shape.needsSelects ? std::nullopt : transaction.step(guard))
-    return {refusal};
-  return {withPinsGuarded(site, transaction, start,
-                          [&](Transaction &t, ArrayGoal &g) { return toCompact(site, t, g); }),
-          "its loops get constant trip counts and #pragma unroll, which puts it in registers"};
+Attempt scalarizeArrays(const Site &site, Transaction &transaction,
+                        ArrayRef<const ArrayStudy *> studies) {
+  Scalarizer scalarizer(site, studies);
+  scalarizer.result.refusal = transaction.inEveryBuild(scalarizer);
+  tidyUp(site.start, transaction);
+  return scalarizer.result;
 }
 
 } // namespace unspill

@@ -9,27 +9,17 @@
 
 namespace unspill {
 
-struct Scalarized {
-  Outcome refusal;
-  /// What was done, for the finding. Empty if the arrays are in the compact form already.
-  std::string summary;
-  /// If registers are what is lacking: by how many words.
-  unsigned excessWords = 0;
-};
-
 /// Leaves the result in `transaction`, which has no steps yet.
-Scalarized scalarizeArrays(const Site &site, Transaction &transaction,
-                           llvm::ArrayRef<const ArrayStudy *> studies);
+Attempt scalarizeArrays(const Site &site, Transaction &transaction,
+                        llvm::ArrayRef<const ArrayStudy *> studies);
+
+/// The registers that the site's function needs as the transaction has it.
+unsigned registersNeeded(const Site &site, const Transaction &transaction);
 
 /// The steps from a goal as it is written to its scalars, for a rule that puts some elsewhere.
 /// `beforeSplit` runs once every index is constant or known not to be.
 Outcome toScalars(const Site &site, Transaction &transaction, ArrayGoal &goal,
                   llvm::function_ref<Outcome(Transaction &)> beforeSplit = {},
                   llvm::function_ref<Text(std::int64_t)> overflow = {});
-
-/// Runs `rewrite` on a fresh goal. If the result rests on build options, runs it again under a
-/// guard.
-Outcome withPinsGuarded(const Site &site, Transaction &transaction, const ArrayGoal &goal,
-                        llvm::function_ref<Outcome(Transaction &, ArrayGoal &)> rewrite);
 
 } // namespace unspill

@@ -7,10 +7,9 @@
 //                                         sum += pull(body_tile[p - tile_start]);
 //                                       barrier;
 //                                     }
-#include "rules/GroupRules.h"
+#include "rules/Rule.h"
 
 #include "analysis/memory/Kernel.h"
-#include "analysis/memory/Variables.h"
 #include "steps/group/ShareLoads.h"
 
 using namespace clang;
@@ -25,54 +24,46 @@ Subject subjectOf(const Unit &unit, const Expr *load) {
           {unit.place(load), "every work-item of a group loads the same " + unit.quote(load)}};
 }
 
-bool indexesAnArrayByData(const Unit &unit, const FunctionDecl &kernel) {
-  return findNode<ArraySubscriptExpr>(kernel.getBody(), [&](const ArraySubscriptExpr *subscript) {
-    const VarDecl *array = variableHolding(subscript);
-    return array && isPrivate(array) && !followsCounters(unit, subscript->getIdx(), false);
-  });
-}
-
-void broadcastUniform(Site &site) {
-  if (site.settings.localBytes == 0 && !site.settings.force)
-    return;
-  const Unit &unit = site.unit;
-  const BroadcastPlan plan = planBroadcast(unit, site.function, site.settings);
-  if (!plan.next) {
-    for (const auto &[load, refusal] : plan.refusals)
-      site.refuse(subjectOf(unit, load), refusal);
-    return;
-  }
-  Subject subject = subjectOf(unit, plan.next->slots.front().hoist.load.expr);
-  if (const Outcome refusal = checkOnlyLaunched(unit, site.function))
-    return site.refuse(subject, *refusal);
-  subject.notes.push_back({unit.place(plan.next->anchor),
-                           plan.next->rows
-                               ? "the group can stream this loop's loads through __local memory"
-                               : "the group can load into __local memory once, ahead of this"});
-  Transaction transaction = site.begin();
-  const Outcome outcome = transaction.step([&](Edits &edits) -> Outcome {
-    if (&edits.unit == &unit)
-      return shareLoads(edits, *plan.next);
-    const BroadcastPlan again = planBroadcast(edits.unit, edits.function, site.settings);
-    if (!again.next)
-      return Refusal{subject.message.place, "a macro hides the loop"};
-    return shareLoads(edits, *again.next);
-  });
-  site.conclude(transaction, outcome, subject);
+Outcome shareNext(Edits &edits, const Settings &settings) {
+  if (auto refusal = checkOnlyLaunched(edits.unit, edits.function))
+    return refusal;
+  const BroadcastPlan plan = planBroadcast(edits.unit, edits.function, settings);
+  if (plan.next)
+    return shareLoads(edits, *plan.next);
+  // A build that lacks the loop has nothing to share.
+  return plan.refusals.empty() ? Outcome() : plan.refusals.front().second;
 }
 
 } // namespace
 
-void broadcastUniformEarly(Site &site) {
-  if (site.isEnabled(Name) && isKernel(site.function) &&
-      !indexesAnArrayByData(site.unit, site.function))
-    broadcastUniform(site);
-}
+std::vector<Proposal> broadcastUniform(const Site &site) {
+  if (!site.isEnabled(Name) || !isKernel(site.function) ||
+      (site.settings.localBytes == 0 && !site.settings.force))
+    return {};
+  const Unit &unit = site.unit;
+  const BroadcastPlan plan = planBroadcast(unit, site.function, site.settings);
+  if (!plan.next) {
+    std::vector<Proposal> refused;
+    refused.reserve(plan.refusals.size());
+    for (const auto &[load, refusal] : plan.refusals)
+      refused.push_back({.subject = subjectOf(unit, load), .obstacle = refusal});
+    return refused;
+  }
 
-void broadcastUniformLate(Site &site) {
-  if (site.isEnabled(Name) && isKernel(site.function) &&
-      indexesAnArrayByData(site.unit, site.function))
-    broadcastUniform(site);
+  // A tile shrinks to the memory that the other rules leave, so it claims none.
+  Proposal proposal{.subject = subjectOf(unit, plan.next->slots.front().hoist.load.expr),
+                    .rewrite = byRecipe([&site](Transaction &transaction) {
+                      return transaction.step(
+                          [&](Edits &edits) { return shareNext(edits, site.settings); });
+                    }),
+                    .phase = Phase::Broadcast,
+                    .obstacle = checkOnlyLaunched(unit, site.function)};
+  if (!proposal.obstacle)
+    proposal.subject.notes.push_back(
+        {unit.place(plan.next->anchor),
+         plan.next->rows ? "the group can stream this loop's loads through __local memory"
+                         : "the group can load into __local memory once, ahead of this"});
+  return {proposal};
 }
 
 } // namespace unspill

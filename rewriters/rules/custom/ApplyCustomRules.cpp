@@ -4,16 +4,15 @@
 //   replace: native_sqrt(${x})
 //
 //   y = sqrt(a + b);   =>   y = native_sqrt(a + b);
-#include "rules/custom/ApplyCustomRules.h"
-
+#include "analysis/values/Types.h"
 #include "rules/Rule.h"
+#include "rules/custom/CustomRule.h"
 #include "rules/custom/Matchers.h"
-#include "engine/CustomRules.h"
 #include "source/text/Comments.h"
-#include "source/builds/Macros.h"
 #include "source/text/Suppression.h"
 
 #include <clang/Basic/OperatorPrecedence.h>
+#include <deque>
 
 using namespace clang;
 
@@ -26,13 +25,13 @@ DynTypedNode boundTo(const Match &match, const std::string &name) {
 }
 
 /// What stands for a node that is not copied as it is written: its name, or its type's.
-std::optional<std::string> nameFor(const DynTypedNode &node) {
+std::optional<std::string> nameFor(const Unit &unit, const DynTypedNode &node) {
   if (const auto *decl = node.get<NamedDecl>())
     return decl->getNameAsString();
   if (const auto *type = node.get<QualType>())
-    return nameOf(*type);
+    return nameOf(unit, *type);
   if (const auto *type = node.get<Type>())
-    return nameOf(QualType(type, 0));
+    return nameOf(unit, QualType(type, 0));
   return std::nullopt;
 }
 
@@ -46,7 +45,7 @@ std::vector<Match> findTargets(const Site &site, const CustomRule &rule, const U
                                const FunctionDecl &function) {
   std::vector<Match> targets;
   llvm::DenseSet<SourceRange> seen;
-  for (Match &match : findMatches(rule.matcher, function, site.settings.workGroupSize)) {
+  for (Match &match : findMatches(unit, rule.matcher, function, site.settings.workGroupSize)) {
     if (!rule.target.empty())
       match.node = boundTo(match, rule.target);
     const SourceRange range = match.node.getSourceRange();
@@ -64,7 +63,7 @@ Subject subjectOf(const Unit &unit, const CustomRule &rule, const Match &match) 
     const DynTypedNode node = boundTo(match, name);
     const auto *expr = node.get<Expr>();
     text += expr ? StringRef(unit.quote(expr)).drop_front().drop_back().str()
-                 : nameFor(node).value_or("...");
+                 : nameFor(unit, node).value_or("...");
     text += rule.message.texts[index + 1];
   }
   const auto *decl = match.node.get<Decl>();
@@ -73,36 +72,29 @@ Subject subjectOf(const Unit &unit, const CustomRule &rule, const Match &match) 
 }
 
 /// Refuses if the match could depend on how the program is built.
-Outcome checkEveryBuild(const Unit &unit, const Match &match, Range range) {
-  const SourceRange tokens = tokensOf(unit, match.node);
-  for (const ExpandedToken &token : unit.tokens(tokens))
-    if (const auto expansion = unit.macros().configurableMacroAt(token.location))
-      return Refusal{unit.place(token.location), "build options can change '" +
-                                                     expansion->macro->getName().str() +
-                                                     "', and with it whether this matches"};
+Outcome checkEveryBuild(const Unit &unit, const Match &match) {
+
   if (const auto *use = findNode<DeclRefExpr>(match.node.get<Stmt>(), [&](const DeclRefExpr *name) {
         const auto *variable = dyn_cast<VarDecl>(name->getDecl());
-        return variable && unit.macros().hasConfigurableType(variable);
+        return variable && hasGenericType(unit, variable);
       }))
     return Refusal{unit.place(use),
                    "build options can change the type of " + quote(use->getDecl())};
-  return unit.macros().checkUnconditional(range);
+  return std::nullopt;
 }
 
 Outcome checkReplaceable(const Unit &unit, const Template &replacement, const Match &match) {
   const Place here = unit.place(match.node.getSourceRange().getBegin());
   const auto range = unit.spelled(tokensOf(unit, match.node));
-  const auto calls = unit.trace().callsAround(range.value_or(Range{}));
-  if (!range || (!calls.empty() && calls.front()->range.begin != range->begin &&
-                 (calls.front()->pastes || unit.trace().timesExpanded(*range) != 1)))
+  if (!range || !unit.standsOnce(*range))
     return Refusal{here, "it comes from a macro, which may be used in other ways too"};
-  if (auto refusal = checkEveryBuild(unit, match, *range))
+  if (auto refusal = checkEveryBuild(unit, match))
     return refusal;
 
   std::vector<Range> comments = findComments(unit.text().str(), *range, unit.ast().getLangOpts());
   for (const std::string &name : replacement.names) {
     const DynTypedNode node = boundTo(match, name);
-    if (nameFor(node))
+    if (nameFor(unit, node))
       continue;
     const auto part = unit.isInText(node.getSourceRange().getBegin())
                           ? unit.spelled(tokensOf(unit, node))
@@ -157,7 +149,7 @@ Text instantiate(Edits &edits, const Template &replacement, const Match &match) 
     const bool isDelimited = (before.empty() || StringRef("([,").contains(before.back())) &&
                              (after.empty() ? index + 1 == replacement.names.size()
                                             : StringRef(")],;").contains(after.front()));
-    if (const auto word = nameFor(node))
+    if (const auto word = nameFor(edits.unit, node))
       text += *word;
     else if (const auto *expr = node.get<Expr>())
       text += edits.copy(expr).as(isDelimited ? Precedence::Assignment : Precedence::Primary);
@@ -178,70 +170,76 @@ void replace(Edits &edits, const Template &replacement, const Match &match) {
     edits.replace(*range, code);
 }
 
-Outcome replaceAll(Site &site, const CustomRule &rule, ArrayRef<const Match *> matches,
-                   size_t total) {
-  std::vector<Subject> subjects;
-  for (const Match *match : matches)
-    subjects.push_back(subjectOf(site.unit, rule, *match));
-  const Place &first = subjects.front().message.place;
-  Transaction transaction = site.begin();
+Range rangeOf(const Unit &unit, const Match &match) {
+  return unit.spelled(match.node.getSourceRange()).value_or(Range{});
+}
+
+/// Replaces the matches that are written at `chosen`.
+Outcome replaceAll(const Site &site, Transaction &transaction, const CustomRule &rule,
+                   const std::set<Range> &chosen) {
+  const Unit &unit = transaction.unit();
+  const Place first = unit.text().origin(chosen.begin()->begin);
+  const std::vector<Match> matches = findTargets(site, rule, unit, transaction.function());
+  size_t left = matches.size();
   if (auto refusal = transaction.step([&](Edits &edits) -> Outcome {
-        if (&edits.unit != &site.unit)
+        if (&edits.unit != &unit)
           return Refusal{first, "a macro call would have to be written out"};
-        for (const Match *match : matches)
-          replace(edits, *rule.replacement, *match);
+        edits.isUsersOwn = true;
+        for (const Match &match : matches) {
+          if (!chosen.contains(rangeOf(unit, match)))
+            continue;
+          if (auto obstacle = checkReplaceable(unit, *rule.replacement, match))
+            return obstacle;
+          replace(edits, *rule.replacement, match);
+          --left;
+        }
         return std::nullopt;
       }))
     return refusal;
-  if (findTargets(site, rule, transaction.unit(), transaction.function()).size() + matches.size() >
-      total)
+  if (findTargets(site, rule, transaction.unit(), transaction.function()).size() > left)
     return Refusal{first, "the rule matches its own replacement", "exclude that with unless()"};
-  return site.commit(transaction, subjects);
+  return std::nullopt;
 }
 
-/// Returns whether it committed.
-bool applyRule(Site &site, const CustomRule &rule) {
+void propose(const Site &site, const CustomRule &rule, unsigned batch,
+             std::vector<Proposal> &proposals) {
   const Unit &unit = site.unit;
-  const std::vector<Match> matches = findTargets(site, rule, unit, site.function);
-  std::vector<const Match *> replaceable;
-  for (const Match &match : matches) {
-    if (!rule.replacement)
-      site.reports.push_back({subjectOf(unit, rule, match), site.function.getNameAsString()});
-    else if (auto refusal = checkReplaceable(unit, *rule.replacement, match))
-      site.refuse(subjectOf(unit, rule, match), *refusal);
-    else
-      replaceable.push_back(&match);
-  }
-
+  std::vector<Match> matches = findTargets(site, rule, unit, site.function);
   // Inner matches go first, so that a template which repeats its operand makes no new ones.
-  const auto rangeOf = [&](const Match *match) {
-    return *unit.spelled(match->node.getSourceRange());
-  };
-  std::ranges::stable_sort(replaceable, {}, [&](const Match *match) {
-    return std::pair(rangeOf(match).end, rangeOf(match).size());
+  std::ranges::stable_sort(matches, {}, [&](const Match &match) {
+    return std::pair(rangeOf(unit, match).end, rangeOf(unit, match).size());
   });
-  std::vector<const Match *> innermost;
-  for (const Match *match : replaceable)
-    if (innermost.empty() || rangeOf(innermost.back()).end <= rangeOf(match).begin)
-      innermost.push_back(match);
-  if (innermost.size() > 1 && !replaceAll(site, rule, innermost, matches.size()))
-    return true;
-  for (const Match *match : replaceable) {
-    const Outcome refusal = replaceAll(site, rule, match, matches.size());
-    if (!refusal)
-      return true;
-    site.refuse(subjectOf(unit, rule, *match), *refusal);
+  const auto ranges = std::make_shared<std::deque<Range>>();
+  const auto rewrite = [&site, &rule, ranges](Transaction &transaction,
+                                              ArrayRef<const Proposal *> all) {
+    std::set<Range> chosen;
+    for (const Proposal *proposal : all)
+      chosen.insert(*static_cast<const Range *>(proposal->target));
+    return Attempt{transaction.inEveryBuild(
+        [&](Transaction &attempt) { return replaceAll(site, attempt, rule, chosen); })};
+  };
+  unsigned batchEnd = 0;
+  for (const Match &match : matches) {
+    const Range &range = ranges->emplace_back(rangeOf(unit, match));
+    Proposal &proposal = proposals.emplace_back(subjectOf(unit, rule, match), rewrite, &range);
+    proposal.obstacle =
+        rule.replacement ? checkReplaceable(unit, *rule.replacement, match) : Refusal{};
+    if (!proposal.obstacle && batchEnd <= range.begin) {
+      proposal.batch = batch;
+      batchEnd = range.end;
+    }
   }
-  return false;
 }
 
 } // namespace
 
-void applyCustomRules(Site &site) {
+std::vector<Proposal> applyCustomRules(const Site &site) {
+  std::vector<Proposal> proposals;
   if (site.settings.customRules)
-    for (const CustomRule &rule : *site.settings.customRules)
-      if (site.isEnabled(rule.name) && applyRule(site, rule))
-        return;
+    for (const auto [number, rule] : llvm::enumerate(*site.settings.customRules))
+      if (site.isEnabled(rule.name))
+        propose(site, rule, number, proposals);
+  return proposals;
 }
 
 } // namespace unspill

@@ -25,26 +25,12 @@ template <class Node> matching::DynTypedMatcher where(std::function<bool(const N
   return matching::Matcher<Node>(new Predicate<Node>(std::move(test)));
 }
 
-StringRef addressSpaceOf(QualType type) {
-  switch (type.getAddressSpace()) {
-  case LangAS::opencl_global:
-    return "global";
-  case LangAS::opencl_local:
-    return "local";
-  case LangAS::opencl_constant:
-    return "constant";
-  case LangAS::opencl_generic:
-    return "generic";
-  default:
-    return "private";
-  }
-}
-
 /// Clang's matchers and ours.
 class Vocabulary : public dynamic::Parser::RegistrySema {
 public:
-  explicit Vocabulary(std::function<const Uniformity &()> uniformity)
-      : uniformity(std::move(uniformity)) {}
+  /// Both may be null for a matcher that is only checked.
+  Vocabulary(const Unit *unit, std::function<const Uniformity &()> uniformity)
+      : unit(unit), uniformity(std::move(uniformity)) {}
 
   std::optional<dynamic::MatcherCtor> lookupMatcherCtor(StringRef name) override {
     const auto *own = llvm::find(Names, name);
@@ -78,6 +64,7 @@ private:
   dynamic::VariantMatcher hasAddressSpace(const dynamic::ParserValue &argument,
                                           dynamic::Diagnostics *errors);
 
+  const Unit *unit;
   std::function<const Uniformity &()> uniformity;
 };
 
@@ -85,12 +72,17 @@ dynamic::VariantMatcher Vocabulary::hasAddressSpace(const dynamic::ParserValue &
                                                     dynamic::Diagnostics *errors) {
   const std::string space =
       argument.Value.isString() ? StringRef(argument.Value.getString()).ltrim('_').str() : "";
-  if (!llvm::is_contained({"private", "local", "global", "constant", "generic"}, space)) {
+  static constexpr std::array<StringRef, 5> Spaces = {"private", "local", "global", "constant",
+                                                      "generic"};
+  const auto *found = llvm::find(Spaces, space);
+  if (found == Spaces.end()) {
     errors->addError(argument.Range, dynamic::Diagnostics::ET_RegistryWrongArgType)
         << 1 << R"("private"|"local"|"global"|"constant"|"generic")" << argument.Text;
     return {};
   }
-  const auto has = [space](QualType type) { return addressSpaceOf(type) == space; };
+  const auto has = [this, wanted = Space(found - Spaces.begin())](QualType type) {
+    return spaceOf(*unit, type) == wanted;
+  };
   return dynamic::VariantMatcher::PolymorphicMatcher(
       {where<ValueDecl>([has](const ValueDecl &decl) { return has(decl.getType()); }),
        where<Expr>([has](const Expr &expr) { return expr.isLValue() && has(expr.getType()); }),
@@ -136,7 +128,7 @@ size_t offsetOf(StringRef text, dynamic::SourceLocation location) {
 } // namespace
 
 MatcherCheck checkMatcher(StringRef matcher) {
-  Vocabulary vocabulary(nullptr);
+  Vocabulary vocabulary(nullptr, nullptr);
   dynamic::Diagnostics errors;
   StringRef rest = matcher.rtrim();
   const size_t blanks = rest.size() - rest.ltrim().size();
@@ -157,11 +149,11 @@ MatcherCheck checkMatcher(StringRef matcher) {
   return {vocabulary.bound};
 }
 
-std::vector<Match> findMatches(StringRef matcher, const FunctionDecl &function,
+std::vector<Match> findMatches(const Unit &unit, StringRef matcher, const FunctionDecl &function,
                                const GroupSize &size) {
   std::optional<Uniformity> uniformity;
-  Vocabulary vocabulary([&]() -> const Uniformity & {
-    return uniformity ? *uniformity : uniformity.emplace(function, size);
+  Vocabulary vocabulary(&unit, [&]() -> const Uniformity & {
+    return uniformity ? *uniformity : uniformity.emplace(unit, function, size, Uniformity::Proof);
   });
   dynamic::Diagnostics errors;
   matcher = matcher.trim();

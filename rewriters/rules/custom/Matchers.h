@@ -1,6 +1,7 @@
-// Runs matchers that are written as for clang-query, with some more for OpenCL.
+// Runs matchers that are written as for clang-query, with some more for kernels.
 #pragma once
 
+#include "language/Language.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
 
@@ -26,7 +27,7 @@ struct Match {
 };
 
 /// The matches among `function` and all that it holds, parents first. `matcher` must be valid.
-std::vector<Match> findMatches(llvm::StringRef matcher, const clang::FunctionDecl &function,
-                               const GroupSize &size);
+std::vector<Match> findMatches(const Unit &unit, llvm::StringRef matcher,
+                               const clang::FunctionDecl &function, const GroupSize &size);
 
 } // namespace unspill

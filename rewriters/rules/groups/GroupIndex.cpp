@@ -1,14 +1,14 @@
 // Names the group id where a kernel computes it, so that the compiler sees that it is uniform.
 //
 //   all + get_global_id(0) / get_local_size(0) * 64     =>     all + get_group_id(0) * 64
-#include "rules/GroupRules.h"
+#include "rules/Rule.h"
 
-#include "analysis/values/Constants.h"
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Kernel.h"
-#include "analysis/memory/Variables.h"
+#include "analysis/values/Constants.h"
 #include "source/text/Suppression.h"
-#include "steps/group/GroupCode.h"
 #include "steps/emit/Guard.h"
+#include "steps/group/GroupCode.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -19,23 +19,25 @@ namespace {
 
 constexpr const char *Name = "group-index";
 
-struct Query {
+struct Answer {
   std::int64_t dimension;
   /// Whether the value passes through a 32-bit type.
   bool narrows = false;
 };
 
 /// Sees through integer conversions and variables that keep their first value.
-std::optional<Query> asQuery(const Unit &unit, const Expr *expr, StringRef builtin) {
+std::optional<Answer> asAnswer(const Unit &unit, const Expr *expr, Query query) {
   bool narrows = false;
-  while (expr && expr->getType()->isIntegerType() && !hasConfigurableType(unit, expr) &&
+  while (expr && expr->getType()->isIntegerType() && !hasGenericType(unit, expr) &&
          !unit.ast().isPromotableIntegerType(expr->getType())) {
     narrows |= unit.ast().getIntWidth(expr->getType()) < 64;
     expr = expr->IgnoreParens();
     if (const auto *call = dyn_cast<CallExpr>(expr)) {
-      const auto dimension =
-          builtinCalledBy(call) == builtin ? fixedValue(unit, call->getArg(0)) : std::nullopt;
-      return dimension && *dimension < 3 ? std::optional(Query{*dimension, narrows}) : std::nullopt;
+      const auto dimension = builtinOf(call).value_or(Builtin{}).query == query
+                                 ? fixedValue(unit, call->getArg(0))
+                                 : std::nullopt;
+      return dimension && *dimension < 3 ? std::optional(Answer{*dimension, narrows})
+                                         : std::nullopt;
     }
     if (const auto *conversion = dyn_cast<CastExpr>(expr)) {
       expr = conversion->getSubExpr();
@@ -60,11 +62,11 @@ std::vector<Quotient> findQuotients(const Unit &unit, const FunctionDecl &functi
   std::vector<Quotient> quotients;
   forEach<BinaryOperator>(function.getBody(), [&](const BinaryOperator *op) {
     const auto id =
-        op->getOpcode() == BO_Div ? asQuery(unit, op->getLHS(), "get_global_id") : std::nullopt;
-    if (!id || hasConfigurableType(unit, op) ||
+        op->getOpcode() == BO_Div ? asAnswer(unit, op->getLHS(), Query::GlobalId) : std::nullopt;
+    if (!id || hasGenericType(unit, op) ||
         isSuppressed(unit.text().str(), unit.offset(op->getOperatorLoc()), Name))
       return;
-    const auto size = asQuery(unit, op->getRHS(), "get_local_size");
+    const auto size = asAnswer(unit, op->getRHS(), Query::LocalSize);
     if (!size) {
       const GroupSize required = requiredGroupSize(unit, function).fixed();
       if (!required || fixedValue(unit, op->getRHS()) != (*required)[id->dimension] ||
@@ -73,17 +75,20 @@ std::vector<Quotient> findQuotients(const Unit &unit, const FunctionDecl &functi
     } else if (size->dimension != id->dimension) {
       return;
     }
-    std::vector<Text> tests;
-    const auto require = [&](const char *format) {
-      tests.emplace_back(llvm::formatv(format, id->dimension).str());
-    };
+    const Language &language = languageOf(unit);
+    const auto ask = [&](Query query) { return language.ask(query, id->dimension); };
+    if (!settings.zeroOffset && !language.has(Feature::GlobalOffset, unit.ast()))
+      return;
+    Expression test;
     if (!settings.zeroOffset)
-      require("get_global_offset({0}) == 0");
+      test = binary(ask(Query::GlobalOffset), BO_EQ, number(0));
     if (size && !settings.fullGroups)
-      require("get_num_groups({0}) * get_local_size({0}) == get_global_size({0})");
+      test = joined(test, BO_LAnd,
+                    binary(binary(ask(Query::GroupCount), BO_Mul, ask(Query::LocalSize)), BO_EQ,
+                           ask(Query::GlobalSize)));
     if (id->narrows)
-      require("get_global_size({0}) <= INT_MAX");
-    quotients.push_back({op, id->dimension, join(tests, " && ").str().str()});
+      test = joined(test, BO_LAnd, binary(ask(Query::GlobalSize), BO_LE, {"INT_MAX"}));
+    quotients.push_back({op, id->dimension, test.text.str().str()});
   });
   return quotients;
 }
@@ -109,51 +114,52 @@ Outcome guardFirst(Edits &edits, const Settings &settings) {
   const Stmt *first = unit.statementOf(quotients.front().expr);
   const auto *block = dyn_cast<CompoundStmt>(unit.parent(first));
   return guardStatements(edits, first, block ? block->body_back() : first,
-                         {quotients.front().test, Precedence::LogicalAnd});
+                         {{quotients.front().test, Precedence::LogicalAnd}, /*isRunTime=*/true});
 }
 
 Outcome replaceKnown(Edits &edits, const Settings &settings) {
   for (const Quotient &quotient : findQuotients(edits.unit, edits.function, settings)) {
     if (!isUnderItsTest(edits.unit, quotient))
       continue;
-    const Expression id{"get_group_id(" + std::to_string(quotient.dimension) + ")"};
+    const Expression id = languageOf(edits.unit).ask(Query::GroupId, quotient.dimension);
     const QualType type = quotient.expr->getType();
     const bool isSize =
         edits.unit.ast().hasSameUnqualifiedType(type, edits.unit.ast().getSizeType());
-    edits.replace(quotient.expr, isSize ? id : converted(typeNameOf(type), id));
+    edits.replace(quotient.expr, isSize ? id : converted(spell(edits.unit, type), id));
   }
   return std::nullopt;
 }
 
 } // namespace
 
-void replaceGroupIndex(Site &site) {
+std::vector<Proposal> replaceGroupIndex(const Site &site) {
   if (!site.isEnabled(Name))
-    return;
+    return {};
   const Unit &unit = site.unit;
   const Settings &settings = site.settings;
   const std::vector<Quotient> quotients = findQuotients(unit, site.function, settings);
   if (quotients.empty())
-    return;
+    return {};
   const auto known = llvm::find_if(
       quotients, [&](const Quotient &quotient) { return isUnderItsTest(unit, quotient); });
   const bool needsGuard = known == quotients.end();
   const Expr *expr = (needsGuard ? quotients.front() : *known).expr;
-  const Subject subject{
-      Name, {unit.place(expr), unit.quote(expr) + " hides from the compiler that it is uniform"}};
-  if (needsGuard && !settings.force && !settings.guardGroupIndex)
-    return site.refuse(subject,
-                       {unit.place(expr),
-                        "it is the group id only if " + quotients.front().test +
-                            ", and a second copy of the code does not pay on this target",
-                        "use get_group_id, or state 'zero-global-offset' and 'full-work-groups'"});
-  Transaction transaction = site.begin();
-  Outcome outcome;
-  if (needsGuard)
-    outcome = transaction.step([&](Edits &edits) { return guardFirst(edits, settings); });
-  if (!outcome)
-    outcome = transaction.step([&](Edits &edits) { return replaceKnown(edits, settings); });
-  site.conclude(transaction, outcome, subject);
+  Proposal proposal{
+      {Name, {unit.place(expr), unit.quote(expr) + " hides from the compiler that it is uniform"}},
+      byRecipe([&settings, needsGuard](Transaction &transaction) {
+        if (needsGuard)
+          if (auto refusal =
+                  transaction.step([&](Edits &edits) { return guardFirst(edits, settings); }))
+            return refusal;
+        return transaction.step([&](Edits &edits) { return replaceKnown(edits, settings); });
+      })};
+  if (needsGuard && !settings.guardGroupIndex)
+    proposal.doubt =
+        Refusal{unit.place(expr),
+                "it is the group id only if " + quotients.front().test +
+                    ", and a second copy of the code does not pay on this target",
+                "use get_group_id, or state 'zero-global-offset' and 'full-work-groups'"};
+  return {proposal};
 }
 
 } // namespace unspill

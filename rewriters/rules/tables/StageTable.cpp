@@ -7,21 +7,21 @@
 //
 // A private table first moves to __constant, in its own function's turn. Each kernel that reads it
 // divergently then copies it.
-#include "rules/GroupRules.h"
+#include "rules/Rule.h"
 
-#include "analysis/memory/CallGraph.h"
-#include "analysis/values/Constants.h"
-#include "analysis/memory/Kernel.h"
 #include "analysis/loops/Loops.h"
-#include "rules/tables/Staging.h"
+#include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Effects.h"
+#include "analysis/memory/Kernel.h"
 #include "analysis/memory/Tables.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
-#include "steps/group/CopyTables.h"
+#include "analysis/values/Constants.h"
+#include "rules/tables/Staging.h"
 #include "steps/emit/Declarators.h"
+#include "steps/group/CopyTables.h"
 #include "steps/group/MoveToConstant.h"
 #include "steps/group/RedirectTables.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -36,37 +36,36 @@ std::string describe(const VarDecl *table) {
   return llvm::formatv("{0} ({1} bytes)", quote(table), bytesOf(table));
 }
 
-/// Finds a table again after a step, which keeps the order of the function's tables.
+/// Finds a table again after a step or in another build.
 class TableId {
 public:
-  TableId(const FunctionDecl &function, const VarDecl *table)
-      : name(table->getName()), isOwn(!table->isFileVarDecl()) {
-    const auto namesakes = all(function);
-    rank = llvm::find(namesakes, table) - namesakes.begin();
+  TableId(const Site &site, const VarDecl *table) : id(site.unit.idOf(*table)) {
+    const auto copies = all(site.unit, site.function);
+    rank = llvm::find(copies, table) - copies.begin();
   }
-
-  const VarDecl *in(const Edits &edits) const { return all(edits.function).at(rank); }
+  /// Null if the function does not have it in this build.
+  const VarDecl *in(const Unit &unit, const FunctionDecl &function) const {
+    const auto copies = all(unit, function);
+    return rank < copies.size() ? copies[rank] : nullptr;
+  }
+  const VarDecl *in(const Edits &edits) const { return in(edits.unit, edits.function); }
 
 private:
-  std::vector<const VarDecl *> all(const FunctionDecl &function) const {
-    std::vector<const VarDecl *> found;
+  /// Unrolling and inlining may have copied its declaration.
+  llvm::SetVector<const VarDecl *> all(const Unit &unit, const FunctionDecl &function) const {
+    llvm::SetVector<const VarDecl *> found;
     const auto add = [&](const VarDecl *variable) {
-      if (variable && variable->getName() == name && !llvm::is_contained(found, variable))
-        found.push_back(variable);
+      if (variable && variable->getName() == id.name && unit.idOf(*variable) == id)
+        found.insert(variable);
     };
-    if (isOwn)
-      forEachVariable(function.getBody(), add);
-    else
-      for (const FunctionDecl *user : functionsReachedBy(function))
-        forEach<DeclRefExpr>(user->getBody(), [&](const DeclRefExpr *use) {
-          if (const VarDecl *variable = variableNamedBy(use); variable && variable->isFileVarDecl())
-            add(variable);
-        });
+    forEachVariable(function.getBody(), add);
+    for (const FunctionDecl *user : functionsReachedBy(function))
+      forEach<DeclRefExpr>(user->getBody(),
+                           [&](const DeclRefExpr *use) { add(variableNamedBy(use)); });
     return found;
   }
 
-  std::string name;
-  bool isOwn;
+  DeclId id;
   size_t rank;
 };
 
@@ -78,56 +77,50 @@ Destination destinationOf(const Site &site, const VarDecl *table) {
   for (const FunctionDecl *kernel : kernelsReaching(site.function))
     for (const StagedTable &staged : planStaging(unit, *kernel, site.settings))
       if (staged.table == table) {
-        if (!staged.refusal)
+        if ((!staged.doubt || site.settings.force) &&
+            !checkCanCopy(unit, *kernel, table, site.settings))
           return Destination::Local;
         isDivergent = true;
       }
   if (isDivergent && !site.settings.force && site.settings.localBytes > 0)
     return Destination::Stays;
   // A small table whose indices become constants costs nothing where it is.
-  const bool isLarge = site.settings.force || bytesOf(table) > site.settings.tableFoldBytes;
+  const bool isLarge = bytesOf(table) > site.settings.tableFoldBytes;
   const auto needsMemory = [&](const DeclRefExpr *name) {
-    const TableUse use = classifyTableUse(unit, name);
+    const Reach use = tableUseOf(unit, name);
     const auto varies = [&](const Expr *index) { return !fixedValue(unit, index); };
-    if (use.kind == TableUse::Pass)
+    if (use.kind == Reach::Pass)
       return isLarge || isDivergent;
     return wantsLocalCopy(unit, use) ||
-           (use.kind == TableUse::Read && isLarge && llvm::any_of(use.indices, varies));
+           (use.kind == Reach::Read && isLarge && llvm::any_of(use.indices, varies));
   };
   return llvm::any_of(unit.uses(table), needsMemory) ? Destination::Constant : Destination::Stays;
 }
 
-bool moveTable(Site &site, const VarDecl *table) {
-  const Unit &unit = site.unit;
-  if (!isReadOnlyTable(unit, table) || !site.isEnabled(Name, table->getLocation()))
-    return false;
-  const Destination destination = destinationOf(site, table);
-  if (destination == Destination::Stays)
-    return false;
-  const Subject subject{Name,
-                        {unit.place(table->getLocation()),
-                         describe(table) + " is never written, yet each work-item has its own"}};
+Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
+                  Destination destination) {
+  const Unit &unit = transaction.unit();
+  const FunctionDecl &function = transaction.function();
+  const VarDecl *table = id.in(unit, function);
+  if (!table)
+    return std::nullopt;
+  if (!isReadOnlyTable(unit, table))
+    return Refusal{unit.place(table->getLocation()), quote(table) + " is not a constant table"};
+  if (auto refusal = checkConstantRoom(unit, table, site.constants, site.settings))
+    return refusal;
+
   const DeclStmt *declaration = unit.declaration(table);
   const bool inPlace =
-      unit.ast().getLangOpts().getOpenCLCompatibleVersion() >= 120 &&
-      unit.parent(declaration) == site.function.getBody() &&
-      !checkOnlyLaunched(unit, site.function) &&
-      !unit.macros().checkSameControlFlow(unit.extent(site.function.getSourceRange())) &&
-      (destination == Destination::Constant ||
-       !checkCanCopyAfter(unit, site.function, declaration));
-  const llvm::StringSet<> shared = helpersSharedWithOthers(unit, site.function);
-  const TableId id(site.function, table);
-
-  Transaction transaction = site.begin();
-  Outcome outcome = checkConstantRoom(unit, site.function, table, site.settings);
-  if (!outcome && (!declaration->isSingleDecl() || !unit.isStatement(declaration)))
-    outcome = transaction.step([&](Edits &edits) {
-      return separateDeclarators(edits, edits.unit.declaration(id.in(edits)));
-    });
-  if (!outcome)
-    outcome = transaction.step(
-        [&](Edits &edits) { return moveToConstant(edits, id.in(edits), inPlace, shared); });
-  return site.conclude(transaction, outcome, subject);
+      languageOf(unit).has(Feature::ConstantsInKernels, unit.ast()) &&
+      unit.parent(declaration) == function.getBody() && !checkOnlyLaunched(unit, function) &&
+      (destination == Destination::Constant || !checkCanCopyAfter(unit, function, declaration));
+  if (!declaration->isSingleDecl() || !unit.isStatement(declaration))
+    if (auto refusal = transaction.step([&](Edits &edits) {
+          return separateDeclarators(edits, edits.unit.declaration(id.in(edits)));
+        }))
+      return refusal;
+  return transaction.step(
+      [&](Edits &edits) { return moveToConstant(edits, id.in(edits), inPlace); });
 }
 
 Subject subjectOf(const Unit &unit, const StagedTable &staged, const FunctionDecl &kernel) {
@@ -141,65 +134,87 @@ Subject subjectOf(const Unit &unit, const StagedTable &staged, const FunctionDec
                                          "serves together"}}};
 }
 
-bool areDeclaredBeforeUse(const Unit &unit, ArrayRef<StagedTable> tables) {
-  return llvm::all_of(tables, [&](const StagedTable &used) {
-    return llvm::all_of(tables, [&](const StagedTable &declared) {
-      return precedes(unit, unit.declaration(declared.table), unit.uses(used.table).front());
-    });
+bool areDeclaredBeforeUse(const Unit &unit, ArrayRef<const VarDecl *> tables) {
+  return llvm::all_of(tables, [&](const VarDecl *used) {
+    return used->isFileVarDecl() || llvm::all_of(tables, [&](const VarDecl *declared) {
+             return unit.uses(used).empty() ||
+                    precedes(unit, unit.declaration(declared), unit.uses(used).front());
+           });
   });
 }
 
+Outcome copyTogether(const Site &site, Edits &edits, ArrayRef<TableId> ids, bool mayAlign) {
+  const Unit &unit = edits.unit;
+  const Place place = unit.place(edits.function.getLocation());
+  const auto tables = llvm::map_to_vector(ids, [&](const TableId &id) { return id.in(edits); });
+  if (llvm::any_of(tables, [](const VarDecl *table) { return !table || !isConstantTable(table); }))
+    return Refusal{place, "the kernel reads no such table"};
+  if (auto refusal = checkCanCopy(unit, edits.function, tables, site.settings))
+    return refusal;
+  if (!areDeclaredBeforeUse(unit, tables))
+    return Refusal{place, "one table is read before another is declared"};
+  return copyTables(edits, tables, mayAlign);
+}
+
 /// Copies the tables behind one barrier.
-bool copyTogether(Site &site, ArrayRef<StagedTable> batch) {
-  std::vector<TableId> ids;
-  std::vector<Subject> subjects;
-  for (const StagedTable &staged : batch) {
-    ids.emplace_back(site.function, staged.table);
-    subjects.push_back(subjectOf(site.unit, staged, site.function));
-  }
-  const llvm::StringSet<> shared = helpersSharedWithOthers(site.unit, site.function);
-  Outcome outcome;
+Attempt copyAll(const Site &site, Transaction &transaction, ArrayRef<const Proposal *> batch) {
+  const auto ids = llvm::map_to_vector(batch, [&](const Proposal *proposal) {
+    return TableId(site, static_cast<const VarDecl *>(proposal->target));
+  });
+  Outcome refusal;
   // A table's own declaration may lie in a piece of the program that cannot be edited.
   for (const bool mayAlign : {true, false}) {
-    Transaction transaction = site.begin();
-    outcome = transaction.step([&](Edits &edits) {
-      const auto tables = llvm::map_to_vector(ids, [&](const TableId &id) { return id.in(edits); });
-      return copyTables(edits, {tables, mayAlign, shared});
+    refusal = transaction.inEveryBuild([&](Transaction &attempt) {
+      return attempt.step([&](Edits &edits) { return copyTogether(site, edits, ids, mayAlign); });
     });
-    outcome = outcome ? outcome : site.commit(transaction, subjects);
-    if (!outcome)
-      return true;
+    if (!refusal)
+      break;
   }
-  for (const Subject &subject : subjects)
-    site.refuse(subject, *outcome);
-  return false;
+  return {refusal};
 }
 
 } // namespace
 
-void stageTables(Site &site) {
-  if (!site.isEnabled(Name))
-    return;
-  bool moved = false;
-  forEachVariable(site.function.getBody(),
-                  [&](const VarDecl *variable) { moved = moved || moveTable(site, variable); });
-  if (moved || !isKernel(site.function) || (site.settings.localBytes == 0 && !site.settings.force))
-    return;
+std::vector<Proposal> moveTables(const Site &site) {
+  std::vector<Proposal> proposals;
+  forEachVariable(site.function.getBody(), [&](const VarDecl *table) {
+    if (!isReadOnlyTable(site.unit, table) || !site.isEnabled(Name, table->getLocation()))
+      return;
+    if (const Destination destination = destinationOf(site, table);
+        destination != Destination::Stays)
+      proposals.push_back(
+          {{Name,
+            {site.unit.place(table->getLocation()),
+             describe(table) + " is never written, yet each work-item has its own"}},
+           byRecipe([&site, id = TableId(site, table), destination](Transaction &transaction) {
+             return moveTable(site, transaction, id, destination);
+           })});
+  });
+  return proposals;
+}
 
-  std::vector<StagedTable> programScope, own;
+std::vector<Proposal> stageTables(const Site &site) {
+  if (!site.isEnabled(Name) || !isKernel(site.function) ||
+      (site.settings.localBytes == 0 && !site.settings.force))
+    return {};
+  std::vector<Proposal> proposals;
   for (const StagedTable &staged : planStaging(site.unit, site.function, site.settings)) {
-    if (!site.isEnabled(Name, staged.table->getLocation()))
-      continue;
-    if (staged.refusal)
-      site.refuse(subjectOf(site.unit, staged, site.function), *staged.refusal);
-    else if (isConstantTable(staged.table))
-      (staged.table->isFileVarDecl() ? programScope : own).push_back(staged);
+    const VarDecl *table = staged.table;
+    const Outcome obstacle = checkCanCopy(site.unit, site.function, table, site.settings);
+    // A private table that could be copied is moveTables' to explain.
+    if (site.isEnabled(Name, table->getLocation()) &&
+        (isConstantTable(table) || obstacle || (staged.doubt && !site.settings.force)))
+      proposals.push_back({.subject = subjectOf(site.unit, staged, site.function),
+                           .rewrite = std::bind_front(copyAll, std::cref(site)),
+                           .target = table,
+                           .phase = Phase::Tables,
+                           .batch = table->isFileVarDecl(),
+                           .gain = staged.gain,
+                           .localBytes = llvm::alignTo(bytesOf(table), 16),
+                           .obstacle = obstacle,
+                           .doubt = staged.doubt});
   }
-  if (!areDeclaredBeforeUse(site.unit, own))
-    own.resize(1);
-  if (own.empty() || !copyTogether(site, own))
-    if (!programScope.empty())
-      copyTogether(site, programScope);
+  return proposals;
 }
 
 } // namespace unspill

@@ -1,12 +1,11 @@
 #include "rules/tables/Staging.h"
 
+#include "analysis/cost/Workload.h"
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Kernel.h"
-#include "analysis/values/Ranges.h"
 #include "analysis/memory/Tables.h"
 #include "analysis/uniformity/Uniformity.h"
-#include "analysis/cost/Workload.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Ranges.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -42,7 +41,8 @@ class Demander {
 public:
   Demander(const Unit &unit, const FunctionDecl &kernel, const GroupSize &size,
            const Settings &settings)
-      : workload(unit, settings.assumedTrips), unit(unit), uniformity(kernel, size) {
+      : workload(unit, settings, settings.assumedTrips), unit(unit),
+        uniformity(unit, kernel, size, Uniformity::Estimate) {
     // Work-items that run in step are neighbours along the first dimension.
     if (!settings.force && (!size || (*size)[0] >= settings.lanes))
       matters = 1;
@@ -53,7 +53,7 @@ public:
   Workload workload;
 
 private:
-  Demand ofRead(const TableUse &use);
+  Demand ofRead(const Reach &use);
 
   const Unit &unit;
   Uniformity uniformity;
@@ -61,7 +61,7 @@ private:
   llvm::DenseMap<const FunctionDecl *, Demands> known;
 };
 
-Demand Demander::ofRead(const TableUse &use) {
+Demand Demander::ofRead(const Reach &use) {
   if (!(uniformity.variation(use.whole) & matters))
     return {};
   Demand demand{1, 1, use.whole};
@@ -92,10 +92,10 @@ Demands Demander::of(const FunctionDecl &function) {
     if (!mayBeTable(variable) && !(isa_and_nonnull<ParmVarDecl>(variable) && !isKernel(function) &&
                                    variable->getType()->isPointerType()))
       return;
-    const TableUse use = classifyTableUse(unit, name);
+    const Reach use = tableUseOf(unit, name);
     if (!wantsLocalCopy(unit, use))
       return;
-    if (use.kind == TableUse::Pass)
+    if (use.kind == Reach::Pass)
       return add(variable,
                  of(*cast<FunctionDecl>(use.parameter->getDeclContext())).lookup(use.parameter),
                  name);
@@ -120,19 +120,10 @@ double replayWork(const VarDecl *table, const Demand &demand, const Settings &se
 }
 
 Outcome checkCopyable(const Unit &unit, const FunctionDecl &kernel, const VarDecl *table) {
-  const Macros &macros = unit.macros();
-  if (hasConfigurableSize(unit, table) ||
-      (table->isFileVarDecl() && macros.isConditional(table->getLocation(), kernel.getLocation())))
+  if (hasGenericSize(unit, table))
     return Refusal{unit.place(table->getLocation()),
                    "the size of " + quote(table) + " depends on build options"};
-  const auto isChosen = [&](const ExpandedToken &token) {
-    return macros.configurableMacroAt(token.location).has_value();
-  };
-  if (macros.configurableMacroAt(table->getBeginLoc()) ||
-      (unit.isInText(table->getLocation()) &&
-       llvm::any_of(unit.tokens({table->getBeginLoc(), table->getLocation()}), isChosen)))
-    return Refusal{unit.place(table->getLocation()),
-                   "the address space of " + quote(table) + " may depend on build options"};
+
   for (const ParmVarDecl *parameter : kernel.parameters())
     if (table->isFileVarDecl() && parameter->getName() == table->getName())
       return Refusal{unit.place(parameter->getLocation()), "this parameter hides the table",
@@ -143,11 +134,6 @@ Outcome checkCopyable(const Unit &unit, const FunctionDecl &kernel, const VarDec
     return Refusal{unit.place(table->getLocation()), "the kernel cannot name " + quote(table),
                    "declare it at program scope"};
   return checkCanCopyAfter(unit, kernel, unit.declaration(table));
-}
-
-bool isConstantData(QualType type) {
-  return type.getAddressSpace() == LangAS::opencl_constant && !type->isSamplerT() &&
-         !type->isIncompleteType();
 }
 
 } // namespace
@@ -191,29 +177,37 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
     replays += repaysCopy(table, demand) ? replayWork(table, demand, settings) : 0;
   const double work = demander.workload.work(kernel.getBody());
 
-  const Outcome called = checkOnlyLaunched(unit, kernel);
-  LocalMemory memory = localMemoryOf(unit, kernel, settings);
   std::vector<StagedTable> tables;
   for (const auto &[table, demand] : demands) {
     const Place place = unit.place(demand.example);
-    const std::uint64_t bytes = llvm::alignTo(bytesOf(table), 16);
-    Outcome refusal;
-    if (!settings.force && !repaysCopy(table, demand))
-      refusal = Refusal{
+    Outcome doubt;
+    if (!repaysCopy(table, demand))
+      doubt = Refusal{
           place,
           llvm::formatv("about {0:F0} reads by each of {1:F0} work-items do not repay a copy",
                         std::ceil(demand.reads), items),
           size ? "" : "state --work-group-size if the groups are larger"};
-    else if (!settings.force && replays < work + settings.tableCopyWork)
-      refusal = Refusal{place, "it is read too rarely: the kernel's other work hides the cost"};
-    refusal = refusal ? refusal : called;
-    refusal = refusal ? refusal : checkCopyable(unit, kernel, table);
-    refusal = refusal ? refusal : memory.checkRoomFor(bytes, place);
-    if (!refusal)
-      memory.room -= bytes;
-    tables.push_back({table, demand.example, refusal});
+    else if (replays < work + settings.tableCopyWork)
+      doubt = Refusal{place, "it is read too rarely: the kernel's other work hides the cost"};
+    tables.push_back({table, demand.example,
+                      1 + replayWork(table, demand, settings) / (work + settings.tableCopyWork),
+                      doubt});
   }
   return tables;
+}
+
+Outcome checkCanCopy(const Unit &unit, const FunctionDecl &kernel, ArrayRef<const VarDecl *> tables,
+                     const Settings &settings) {
+  if (auto refusal = checkOnlyLaunched(unit, kernel))
+    return refusal;
+  std::uint64_t bytes = 0;
+  for (const VarDecl *table : tables) {
+    if (auto refusal = checkCopyable(unit, kernel, table))
+      return refusal;
+    bytes += llvm::alignTo(bytesOf(table), 16);
+  }
+  return localMemoryOf(unit, kernel, settings)
+      .checkRoomFor(bytes, unit.place(tables.front()->getLocation()));
 }
 
 Outcome checkCanCopyAfter(const Unit &unit, const FunctionDecl &kernel, const Stmt *statement) {
@@ -221,50 +215,36 @@ Outcome checkCanCopyAfter(const Unit &unit, const FunctionDecl &kernel, const St
   const auto mayLeave = [](const Stmt *earlier) {
     return findNode(earlier, llvm::IsaPred<ReturnStmt, GotoStmt, LabelStmt>);
   };
-  const Range before{unit.offset(body->getBeginLoc()), unit.offset(statement->getBeginLoc())};
+
   if (unit.parent(statement) == body &&
-      std::none_of(body->body_begin(), llvm::find(body->body(), statement), mayLeave) &&
-      !unit.macros().isConditional(statement->getBeginLoc(), body->getEndLoc()) &&
-      !unit.macros().checkSameControlFlow(before) &&
-      !unit.macros().checkNoHiddenUse(before, {"return", "goto"}))
+      std::none_of(body->body_begin(), llvm::find(body->body(), statement), mayLeave))
     return std::nullopt;
   return Refusal{unit.place(statement), "some work-items may not get to the table's declaration",
                  "declare it at program scope"};
 }
 
-std::vector<const FunctionDecl *> kernelsReaching(const FunctionDecl &function) {
-  std::vector<const FunctionDecl *> found{&function};
-  for (size_t next = 0; next < found.size(); ++next)
-    for (const CallSite &site : callsTo(*found[next]))
-      if (!llvm::is_contained(found, site.caller))
-        found.push_back(site.caller);
-  llvm::erase_if(found, [](const FunctionDecl *caller) { return !isKernel(*caller); });
-  return found;
-}
-
-Outcome checkConstantRoom(const Unit &unit, const FunctionDecl &function, const VarDecl *table,
-                          const Settings &settings) {
-  std::uint64_t bytes = bytesOf(table);
-  const auto count = [&](const VarDecl *variable) {
-    const bool counts = variable && isConstantData(variable->getType());
-    bytes += counts ? bytesOf(variable) : 0;
-    return counts;
-  };
+Outcome checkConstantRoom(const Unit &unit, const VarDecl *table,
+                          const std::map<DeclId, ConstantUse> &kernels, const Settings &settings) {
   // A driver may pass every program-scope variable to every kernel as an argument.
-  unsigned shared = 1;
-  unsigned mostOwn = 0;
-  for (const Decl *decl : function.getTranslationUnitDecl()->decls()) {
-    shared += count(dyn_cast<VarDecl>(decl));
-    const auto *kernel = dyn_cast<FunctionDecl>(decl);
-    if (!kernel || !isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody())
-      continue;
-    unsigned own = llvm::count_if(kernel->parameters(), [](const ParmVarDecl *parameter) {
-      const QualType pointee = parameter->getType()->getPointeeType();
-      return !pointee.isNull() && pointee.getAddressSpace() == LangAS::opencl_constant;
-    });
-    forEachVariable(kernel->getBody(), [&](const VarDecl *variable) { own += count(variable); });
-    mostOwn = std::max(mostOwn, own);
+  ConstantUse common{bytesOf(table), 1};
+  std::vector<ConstantUse> own;
+  for (const Decl *decl : unit.ast().getTranslationUnitDecl()->decls()) {
+    common.add(unit, dyn_cast<VarDecl>(decl));
+    if (const auto *kernel = dyn_cast<FunctionDecl>(decl);
+        kernel && isKernel(*kernel) && kernel->doesThisDeclarationHaveABody())
+      own.push_back(constantUseOf(unit, *kernel));
   }
+  for (const auto &[kernel, use] : kernels)
+    if (!unit.function(kernel))
+      own.push_back(use);
+  const unsigned shared = common.count;
+  std::uint64_t bytes = common.bytes;
+  unsigned mostOwn = 0;
+  for (const ConstantUse &use : own) {
+    bytes += use.bytes;
+    mostOwn = std::max(mostOwn, use.count);
+  }
+
   const Place place = unit.place(table->getLocation());
   if (bytes > settings.constantBytes)
     return Refusal{place, llvm::formatv("the program would have {0} bytes of __constant data, and "

@@ -4,6 +4,7 @@
 // work-items is replayed for each. The replays hide behind arithmetic until they outlast it.
 #pragma once
 
+#include "analysis/memory/Kernel.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
 
@@ -14,23 +15,27 @@ struct StagedTable {
   const clang::VarDecl *table;
   /// A read under a divergent index.
   const clang::Expr *read;
-  /// Empty if the copy is possible and pays.
-  Outcome refusal;
+  /// How many times faster the kernel would be with a copy.
+  double gain;
+  /// Why the copy does not pay.
+  Outcome doubt;
 };
 
 /// The tables that the kernel and its helpers read under a divergent index, best first.
 std::vector<StagedTable> planStaging(const Unit &unit, const clang::FunctionDecl &kernel,
                                      const Settings &settings);
 
-/// Refuses unless the whole group, in every build, gets to the end of `statement` once.
+/// Refuses unless the kernel can hold copies of all the tables.
+Outcome checkCanCopy(const Unit &unit, const clang::FunctionDecl &kernel,
+                     llvm::ArrayRef<const clang::VarDecl *> tables, const Settings &settings);
+
+/// Refuses unless the whole group gets to the end of `statement` once.
 Outcome checkCanCopyAfter(const Unit &unit, const clang::FunctionDecl &kernel,
                           const clang::Stmt *statement);
 
-/// The kernels that are `function` or call it.
-std::vector<const clang::FunctionDecl *> kernelsReaching(const clang::FunctionDecl &function);
-
-/// Refuses if moving `table`, a variable of `function`, to __constant would pass a device's limits.
-Outcome checkConstantRoom(const Unit &unit, const clang::FunctionDecl &function,
-                          const clang::VarDecl *table, const Settings &settings);
+/// Refuses if moving `table` to __constant would pass a device's limits. `kernels` speaks for those
+/// that the unit lacks.
+Outcome checkConstantRoom(const Unit &unit, const clang::VarDecl *table,
+                          const std::map<DeclId, ConstantUse> &kernels, const Settings &settings);
 
 } // namespace unspill

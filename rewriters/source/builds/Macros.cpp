@@ -1,8 +1,7 @@
 #include "source/builds/Macros.h"
 
-#include <clang/AST/TypeLoc.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/BitVector.h>
-#include <llvm/Support/xxhash.h>
 
 #include <mutex>
 
@@ -11,382 +10,195 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-template <class Item, class Offset>
-ArrayRef<Item> itemsIn(const std::vector<Item> &items, Range range, Offset offsetOf) {
-  const auto from = [&](unsigned offset) {
-    return std::to_address(
-        llvm::partition_point(items, [&](const Item &item) { return offsetOf(item) < offset; }));
-  };
-  return {from(range.begin), from(range.end)};
+/// Many programs, and every step, include the same headers.
+std::shared_ptr<const Directives> directivesOf(const Parse::Inclusion &header,
+                                               const LangOptions &language) {
+  static std::mutex mutex;
+  static std::unordered_map<std::uint64_t, std::shared_ptr<const Directives>> byContent;
+  const std::scoped_lock lock(mutex);
+  auto &known = byContent[header.hash];
+  if (!known)
+    known = std::make_shared<Directives>(header.text, language, /*keepWords=*/false);
+  return known;
 }
 
 } // namespace
 
 Macros::Macros(const Unit &unit)
-    : unit(unit), main(unit.text().str(), unit.ast().getLangOpts(), /*keepWords=*/true) {}
-
-const Directives &Macros::directivesOf(StringRef text, std::uint64_t hash) const {
-  std::shared_ptr<const Directives> &directives = byHash[hash];
-  if (!directives) {
-    // Many programs, and every step, include the same headers.
-    static std::mutex mutex;
-    static std::unordered_map<std::uint64_t, std::shared_ptr<const Directives>> byContent;
-    const std::scoped_lock lock(mutex);
-    auto &shared = byContent[hash];
-    if (!shared)
-      shared = std::make_shared<Directives>(text, unit.ast().getLangOpts(), /*keepWords=*/false);
-    directives = shared;
+    : unit(unit), ownDirectives(unit.text().str(), unit.ast().getLangOpts(), /*keepWords=*/true),
+      all{{unit.text().str(), 0, &ownDirectives}} {
+  for (const Parse::Inclusion &header : unit.parsed().inclusions) {
+    shared.push_back(directivesOf(header, unit.ast().getLangOpts()));
+    all.push_back(
+        {header.text, header.hash, shared.back().get(), header.includer + 1, header.offset});
   }
-  return *directives;
 }
 
-const Directives &Macros::directivesOf(FileID file) const {
-  if (file == unit.sources().getMainFileID())
-    return main;
-  const Directives *&directives = byFile[file];
-  if (!directives) {
-    const StringRef text = unit.sources().getBufferData(file);
-    const auto &inclusions = unit.parsed().inclusions;
-    const auto known = llvm::find_if(inclusions, [&](const Parse::Inclusion &other) {
-      return other.text.data() == text.data();
-    });
-    directives =
-        &directivesOf(text, known == inclusions.end() ? llvm::xxh3_64bits(text) : known->hash);
-  }
-  return *directives;
-}
-
-Macros::Path Macros::pathTo(SourceLocation location) const {
+std::optional<Macros::Position> Macros::positionOf(SourceLocation location) const {
   const SourceManager &sources = unit.sources();
-  Path path;
-  for (auto [file, offset] = sources.getDecomposedExpansionLoc(location); file.isValid();
-       std::tie(file, offset) = sources.getDecomposedIncludedLoc(file)) {
-    const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-    if (!entry)
-      break;
-    const auto &prelude = unit.parsed().prelude;
-    if (const auto link = prelude.find(entry->getName()); link != prelude.end()) {
-      path.push_back({&main, link->second});
-      break;
-    }
-    path.push_back({&directivesOf(file), offset});
-  }
-  return path;
-}
-
-void Macros::forEachDefinition(
-    StringRef name, llvm::function_ref<void(const Path &, const Directive &)> visit) const {
-  const auto &inclusions = unit.parsed().inclusions;
-  const auto fileAt = [&](int index) {
-    return index == Parse::Inclusion::InText
-               ? &main
-               : &directivesOf(inclusions[index].text, inclusions[index].hash);
-  };
-  for (int index = Parse::Inclusion::InText; index < std::ssize(inclusions); ++index) {
-    const Directives *file = fileAt(index);
-    const auto found = file->definitions.find(name);
-    if (found == file->definitions.end())
-      continue;
-    Path path{{file, 0}};
-    for (int at = index; at >= 0 && inclusions[at].includer != Parse::Inclusion::InOptions;
-         at = inclusions[at].includer)
-      path.push_back({fileAt(inclusions[at].includer), inclusions[at].offset});
-    for (const unsigned definition : found->second) {
-      path.front().offset = file->all[definition].range.begin;
-      visit(path, file->all[definition]);
-    }
-  }
-}
-
-bool Macros::isConditional(const Path &definition, SourceLocation use) const {
-  const auto [useFile, useOffset] = unit.sources().getDecomposedExpansionLoc(use);
-  const Directives *around = useFile.isValid() ? &directivesOf(useFile) : nullptr;
-  // What the build options include is as configurable as they are.
-  if (definition.empty() || definition.back().file != &main)
-    return true;
-  if (llvm::any_of(unit.parsed().varying, [&](Range piece) {
-        return piece.contains(unit.text().origin(definition.back().offset));
-      }))
-    return true;
-  for (const auto [file, offset] : definition) {
-    const Range *branch = file->branchAround(offset);
-    if (file == around)
-      return branch && !branch->contains(useOffset);
-    if (branch)
-      return true;
-  }
-  return false;
-}
-
-bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {
-  return definition.isValid() && !unit.sources().isInSystemHeader(definition) &&
-         isConditional(pathTo(definition), use);
-}
-
-const MacroInfo *Macros::definitionAt(const IdentifierInfo *macro, SourceLocation location) const {
-  // The offsets of the #includes from the text down; none for what comes before the text.
-  const auto orderOf = [&](SourceLocation at) {
-    SmallVector<unsigned, 4> offsets;
-    if (at.isValid() && !unit.sources().isInSystemHeader(at))
-      if (const Path path = pathTo(at); !path.empty() && path.back().file == &main)
-        for (const Position &position : llvm::reverse(path))
-          offsets.push_back(position.offset);
-    return offsets;
-  };
-  for (const MacroDirective *directive = unit.preprocessor().getLocalMacroDirectiveHistory(macro);
-       directive; directive = directive->getPrevious())
-    if (orderOf(directive->getLocation()) <= orderOf(location))
-      return isa<DefMacroDirective>(directive) ? directive->getMacroInfo() : nullptr;
-  return nullptr;
-}
-
-bool Macros::isConfigurable(const IdentifierInfo *macro, SourceLocation use) const {
-  const SourceManager &sources = unit.sources();
-  const MacroDirective *history = unit.preprocessor().getLocalMacroDirectiveHistory(macro);
-  if (!history)
-    return false;
-  const auto [file, offset] = sources.getDecomposedExpansionLoc(use);
-  const Directives &around = directivesOf(file);
-  const Range *branch = around.branchAround(offset);
-  const auto [cached, isNew] = configurable.try_emplace(
-      {macro, branch ? static_cast<const void *>(branch) : &around}, false);
-  if (!isNew)
-    return cached->second;
-  bool result = false;
-  for (; history; history = history->getPrevious()) {
-    const SourceLocation at = history->getLocation();
-    result |= at.isInvalid() || sources.isWrittenInCommandLineFile(at) ||
-              sources.isWrittenInBuiltinFile(at);
-  }
-  forEachDefinition(macro->getName(), [&](const Path &path, const Directive &) {
-    result |= isConditional(path, use);
-  });
-  return cached->second = result;
-}
-
-std::optional<Macros::Expansion> Macros::configurableMacroAt(SourceLocation location,
-                                                             SourceLocation last) const {
-  if (location.isFileID())
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
+  if (file.isInvalid())
     return std::nullopt;
-  const SourceManager &sources = unit.sources();
-  const LangOptions &language = unit.ast().getLangOpts();
-  const SourceLocation use = sources.getExpansionLoc(location);
-  // A pasted token does not say what it was made of.
-  if (sources.isWrittenInScratchSpace(sources.getSpellingLoc(location)) && unit.isInText(use))
-    if (const MacroCall *call = unit.trace().callAt(unit.offset(use)))
-      for (const IdentifierInfo *macro : call->reaches)
-        if (isConfigurable(macro, use))
-          return Expansion{macro, false};
-
-  const auto macroOf = [&](SourceLocation inBody) {
-    const SourceLocation name = sources.getImmediateExpansionRange(inBody).getBegin();
-    SmallString<32> buffer;
-    return &unit.ast().Idents.get(
-        Lexer::getSpelling(sources.getSpellingLoc(name), buffer, sources, language));
-  };
-  const auto outOfArguments = [&](SourceLocation at) {
-    while (at.isValid() && sources.isMacroArgExpansion(at))
-      at = sources.getImmediateSpellingLoc(at);
-    return at;
-  };
-  // `last` moves outwards in step with `location` once both are in the same expansion.
-  const auto endsExpansion = [&](SourceLocation inBody) {
-    for (SourceLocation at = outOfArguments(last), outer; at.isMacroID();
-         at = outOfArguments(outer)) {
-      const unsigned length =
-          Lexer::MeasureTokenLength(sources.getSpellingLoc(at), sources, language);
-      if (!sources.isAtEndOfImmediateMacroExpansion(at.getLocWithOffset(length), &outer))
-        return false;
-      if (sources.getFileID(at) == sources.getFileID(inBody))
-        return true;
-    }
-    return false;
-  };
-
-  std::optional<Expansion> outermost;
-  bool starts = true;
-  for (SourceLocation at = outOfArguments(location); at.isMacroID();
-       at = outOfArguments(sources.getImmediateExpansionRange(at).getBegin())) {
-    starts &= sources.isAtStartOfImmediateMacroExpansion(at);
-    const CharSourceRange call = sources.getImmediateExpansionRange(at);
-    if (const IdentifierInfo *macro = macroOf(at); isConfigurable(macro, use))
-      outermost = {macro, starts && call.getBegin() == call.getEnd() && endsExpansion(at)};
+  const auto [known, isNew] = indices.try_emplace(file, file == sources.getMainFileID() ? 0 : -1);
+  if (isNew && known->second < 0) {
+    const StringRef text = sources.getBufferData(file);
+    for (const auto [index, candidate] : llvm::enumerate(all))
+      if (known->second < 0 && candidate.text.data() == text.data())
+        known->second = index;
   }
-  return outermost;
+  return known->second < 0 ? std::nullopt : std::optional(Position{known->second, offset});
 }
 
-bool Macros::isConfigurable(TypeLoc type) const {
-  while (!type.getAs<PointerTypeLoc>() && type.getNextTypeLoc())
-    type = type.getNextTypeLoc();
-  if (const auto pointer = type.getAs<PointerTypeLoc>())
-    return isConfigurable(pointer.getPointeeLoc());
-  const SourceLocation use = type.getBeginLoc();
-  if (use.isInvalid())
-    return false;
-  if (configurableMacroAt(use) || configurableMacroAt(type.getEndLoc()))
-    return true;
-  if (const auto *alias = type.getType()->getAs<TypedefType>()) {
-    const TypedefNameDecl *decl = alias->getDecl();
-    if (decl->isImplicit() || unit.sources().isInSystemHeader(decl->getLocation()))
-      return false;
-    return isConditional(decl->getLocation(), use) ||
-           isConfigurable(decl->getTypeSourceInfo()->getTypeLoc());
-  }
-  const RecordDecl *record = type.getType()->getAsRecordDecl();
-  if (!record || !record->isCompleteDefinition())
-    return false;
-  return isConditional(record->getLocation(), use) || hasDirectives(record->getSourceRange()) ||
-         llvm::any_of(record->fields(), [&](const FieldDecl *field) {
-           return !field->getType()->isPointerType() && hasConfigurableType(field);
-         });
-}
-
-bool Macros::hasConfigurableType(const DeclaratorDecl *variable) const {
-  return variable->getTypeSourceInfo() &&
-         isConfigurable(variable->getTypeSourceInfo()->getTypeLoc());
-}
-
-bool Macros::mayMention(StringRef word, bool hidden, SourceLocation use,
-                        const llvm::StringSet<> &names, llvm::StringSet<> &seen) const {
-  if (hidden && names.contains(word))
-    return true;
-  if (!seen.insert((hidden ? "#" : "") + word.str()).second)
-    return false;
-  bool found = false;
-  forEachDefinition(word, [&](const Path &, const Directive &directive) {
-    const bool varies = hidden || isConfigurable(&unit.ast().Idents.get(word), use);
-    found = found || (hidden && directive.pastes) ||
-            llvm::any_of(directive.mentions, [&](const std::string &inner) {
-              return mayMention(inner, varies, use, names, seen);
-            });
-  });
+SmallVector<std::pair<int, const Conditional *>, 2>
+Macros::conditionalsOver(Position position) const {
+  SmallVector<std::pair<int, const Conditional *>, 2> found;
+  for (; position.file >= 0;
+       position = {all[position.file].includer, all[position.file].includedAt})
+    for (const Conditional *conditional :
+         all[position.file].directives->conditionalsAround(position.offset))
+      found.emplace_back(position.file, conditional);
   return found;
 }
 
-ArrayRef<Word> Macros::unseenWordsIn(Range range) const {
-  if (!unseen) {
-    llvm::BitVector seen(unit.text().size() + 1);
+bool Macros::varies(Position position) const {
+  while (position.file > 0)
+    position = {all[position.file].includer, all[position.file].includedAt};
+  // What the build options include is as configurable as they are.
+  if (position.file < 0)
+    return !unit.parsed().context->search.areAllListed;
+  return llvm::any_of(unit.parsed().context->varying, [&](Range piece) {
+    return piece.contains(unit.text().origin(position.offset));
+  });
+}
+
+bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {
+  const Context &context = *unit.parsed().context;
+  const auto defined = positionOf(definition);
+  if (!defined || varies(*defined))
+    return defined.has_value();
+  if (context.search.areAllListed && context.hasOneBuild)
+    return false;
+  const auto used = positionOf(use);
+  return llvm::any_of(conditionalsOver(*defined), [&](const auto &around) {
+    return !used || around.first != used->file || !around.second->range.contains(used->offset);
+  });
+}
+
+void Macros::forEachDefinition(StringRef name,
+                               llvm::function_ref<void(Position, const Directive &)> visit) const {
+  for (const auto [index, file] : llvm::enumerate(all))
+    if (const auto found = file.directives->definitions.find(name);
+        found != file.directives->definitions.end())
+      for (const unsigned definition : found->second) {
+        const Directive &directive = file.directives->all[definition];
+        visit({static_cast<int>(index), directive.range.begin}, directive);
+      }
+}
+
+bool Macros::isDefault(Position position, const Directive &definition) const {
+  const Directives &file = *all[position.file].directives;
+  const auto around = file.conditionalsAround(position.offset);
+  if (around.empty() || definition.kind != Directive::Define)
+    return false;
+  const Directive &test = file.all[around.back()->arms.front().first];
+  return test.testsDefinition && llvm::is_contained(test.mentions, definition.name);
+}
+
+Macros::Kind Macros::findKind(StringRef name) const {
+  const SourceManager &sources = unit.sources();
+  const Context &context = *unit.parsed().context;
+  const IdentifierInfo *identifier = &unit.ast().Idents.get(name);
+  const MacroDirective *history =
+      identifier->hadMacroDefinition()
+          ? unit.preprocessor().getLocalMacroDirectiveHistory(identifier)
+          : nullptr;
+  if (!history || (history->getMacroInfo() && history->getMacroInfo()->isBuiltinMacro()))
+    return Kind::Fixed;
+
+  bool isGiven = false;
+  for (; history; history = history->getPrevious()) {
+    const SourceLocation at = history->getLocation();
+    // Clang's own limits, such as __INT_MAX__, are the same on every device.
+    isGiven |= at.isInvalid() || sources.isWrittenInCommandLineFile(at) ||
+               (sources.isWrittenInBuiltinFile(at) && !name.ends_with("_MAX__"));
+  }
+  bool isForeign = false;
+  bool isChosen = false;
+  bool isNumber = true;
+  forEachDefinition(name, [&](Position position, const Directive &definition) {
+    isGiven |= isDefault(position, definition);
+    isForeign |= varies(position);
+    // Where the whole text is under one conditional, that chooses nothing.
+    isChosen |= llvm::any_of(conditionalsOver(position), [&](const auto &around) {
+      return around.first != 0 || unit.trace().tokens.empty() ||
+             !around.second->range.contains(
+                 {unit.trace().tokens.front().expansion, unit.trace().tokens.back().expansion});
+    });
+    isNumber &= definition.isNumber || definition.kind == Directive::Undef;
+  });
+
+  if (isForeign || (isGiven && !context.search.areAllListed))
+    return Kind::Open;
+  if (isGiven) {
+    const MacroInfo *macro = unit.preprocessor().getMacroInfo(identifier);
+    const bool isInteger =
+        macro && macro->isObjectLike() && macro->getNumTokens() == 1 &&
+        macro->tokens()[0].is(tok::numeric_constant) &&
+        !StringRef(unit.preprocessor().getSpelling(macro->tokens()[0])).contains('.');
+    return !context.differing.contains(name) ? Kind::Fixed
+           : isInteger                       ? Kind::Number
+                                             : Kind::Chosen;
+  }
+  if (!isChosen || (context.search.areAllListed && context.hasOneBuild))
+    return Kind::Fixed;
+  return isNumber ? Kind::Number : Kind::Chosen;
+}
+
+Macros::Kind Macros::kindOf(StringRef name) const {
+  const auto known = kinds.find(name);
+  return known != kinds.end() ? known->second : kinds[name] = findKind(name);
+}
+
+bool Macros::isMentionedByAMacro(StringRef name) const {
+  return main().mentioned.contains(name) || llvm::any_of(all, [&](const File &file) {
+           return file.directives->definitions.contains(name);
+         });
+}
+
+bool Macros::isNamedUnseen(StringRef function) const {
+  if (!unseenNames) {
+    const StringRef text = unit.text().str();
+    llvm::BitVector seen(text.size() + 1);
     for (const ExpandedToken &token : unit.trace().tokens)
       seen.set(token.offset);
-    for (const MacroCall &call : unit.trace().calls)
-      seen.reset(call.range.begin);
-    // What a directive says is not code.
-    for (const Directive &directive : main.all)
-      seen.set(directive.range.begin, directive.range.end);
-    llvm::copy_if(main.words, std::back_inserter(unseen.emplace()),
-                  [&](const Word &word) { return !seen[word.offset]; });
+    unseenNames.emplace();
+    for (const Word &word : main().words)
+      if (!seen[word.offset] && !text.take_front(word.offset).rtrim().ends_with("void"))
+        unseenNames->insert(word.text);
   }
-  return itemsIn(*unseen, range, [](const Word &word) { return word.offset; });
+  const Context &context = *unit.parsed().context;
+  return !(context.search.areAllListed && context.hasOneBuild) && unseenNames->contains(function);
 }
 
-bool Macros::mayHideUseOf(Range range, StringRef name) const {
-  return !unseenWordsIn(range).empty() && checkNoHiddenUse(range, {name});
-}
+std::vector<Word> Macros::positionalWords() const {
+  if (llvm::none_of(all, [](const File &file) { return file.directives->namesPosition; }))
+    return {};
+  llvm::StringSet<> names;
+  const auto isNamed = [&](StringRef name) { return isPositional(name) || names.contains(name); };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const File &file : all)
+      for (const Directive &directive : file.directives->all)
+        if (directive.kind == Directive::Define && llvm::any_of(directive.mentions, isNamed))
+          grew |= names.insert(directive.name).second;
 
-bool Macros::hasDirectives(SourceRange range) const {
-  const auto [file, begin] = unit.sources().getDecomposedExpansionLoc(range.getBegin());
-  const auto startOf = [](const Directive &directive) { return directive.range.begin; };
-  return llvm::any_of(
-      itemsIn(directivesOf(file).all, {begin, std::max(begin, unit.offset(range.getEnd()))},
-              startOf),
-      [](const Directive &directive) { return directive.kind != Directive::Other; });
-}
-
-Outcome Macros::checkSameControlFlow(Range range) const {
-  const auto startOf = [](const Range &branch) { return branch.begin; };
-  for (const Range &branch : itemsIn(main.branches, range, startOf)) {
-    const StringRef text = unit.text().str();
-    Lexer lexer(SourceLocation(), unit.ast().getLangOpts(), text.begin(),
-                text.begin() + branch.begin, text.end());
-    int depth = 0;
-    bool controls = false;
-    bool isWhole = true;
-    bool inDirective = false;
-    Token token;
-    for (bool first = true;
-         !lexer.LexFromRawLexer(token) && lexer.getCurrentBufferOffset() <= branch.end;) {
-      if (token.isAtStartOfLine())
-        inDirective = token.is(tok::hash);
-      if (inDirective)
-        continue;
-      const StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
-      depth += token.is(tok::l_brace) - token.is(tok::r_brace);
-      if (depth < 0 || (std::exchange(first, false) && word == "else"))
-        break;
-      controls |= llvm::is_contained({"if", "else", "for", "while", "do", "switch"}, word);
-      isWhole = token.isOneOf(tok::semi, tok::r_brace);
-    }
-    if (depth != 0 || (controls && !isWhole) || lexer.getCurrentBufferOffset() <= branch.end)
-      return Refusal{unit.text().origin(branch.begin - 1),
-                     "this conditional holds only a part of a loop or a branch",
-                     "make it hold whole statements"};
+  std::vector<Word> words;
+  for (const Word &word : main().words) {
+    const ArrayRef<Directive> before = main().directivesIn({0, word.offset});
+    const bool isInDirective = !before.empty() && before.back().range.contains(word.offset);
+    if (isNamed(word.text) && !word.isPrinted && !(isInDirective && !before.back().isConditional()))
+      words.push_back(word);
   }
-  return std::nullopt;
-}
-
-Outcome Macros::checkNoHiddenUse(Range range, const llvm::StringSet<> &names) const {
-  const SourceLocation start = unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
-  llvm::StringSet<> seen;
-  for (const Word &word : unseenWordsIn(range)) {
-    const bool isCall = unit.trace().callAt(word.offset);
-    const auto around = unit.trace().callsAround({word.offset, word.offset + 1});
-    const bool isPasted = !isCall && !around.empty() && around.front()->pastes;
-    if ((!isPasted || names.contains(word.text)) &&
-        mayMention(word.text, !isCall, start.getLocWithOffset(word.offset), names, seen))
-      return Refusal{unit.text().origin(word.offset),
-                     "'" + word.text.str() + "' matters here in builds with other options",
-                     "turn the #if around it, or in its definition, into an ordinary if"};
-  }
-  for (const Directive &directive : directivesIn(range))
-    if (directive.kind == Directive::Include)
-      return Refusal{unit.text().origin(directive.range.begin), "a file is included here"};
-  return std::nullopt;
-}
-
-Outcome Macros::checkMovable(Range range) const {
-  std::vector<const Directive *> open;
-  const auto refuse = [&](const Directive &directive, const char *reason) {
-    return Refusal{unit.text().origin(directive.range.begin), reason,
-                   "move the directive out of the statement"};
-  };
-  for (const Directive &directive : directivesIn(range)) {
-    if (directive.kind == Directive::If)
-      open.push_back(&directive);
-    else if (directive.kind == Directive::EndIf && !open.empty())
-      open.pop_back();
-    else if (directive.kind == Directive::EndIf ||
-             (directive.kind == Directive::Else && open.empty()))
-      return refuse(directive, "this conditional starts outside the code that would change");
-    else if (directive.kind == Directive::Other
-                 ? directive.name == "OPENCL" || directive.name == "STDC"
-                 : directive.kind != Directive::Else)
-      return refuse(directive, "this directive changes what the code around it means");
-  }
-  if (!open.empty())
-    return refuse(*open.back(), "this conditional ends outside the code that would change");
-  return std::nullopt;
-}
-
-Outcome Macros::checkUnconditional(Range range) const {
-  for (const Directive &directive : directivesIn(range))
-    if (directive.kind == Directive::If)
-      return Refusal{unit.text().origin(directive.range.begin),
-                     "other build options give other code here",
-                     "turn the #if into an ordinary if"};
-  return checkMovable(range);
-}
-
-bool Macros::isConditionalWithin(unsigned inner, Range outer) const {
-  const Range *branch = main.branchAround(inner);
-  return branch && branch->begin > outer.begin;
-}
-
-ArrayRef<Directive> Macros::directivesIn(Range range) const {
-  return itemsIn(main.all, range, [](const Directive &directive) { return directive.range.begin; });
-}
-
-ArrayRef<Word> Macros::wordsIn(Range range) const {
-  return itemsIn(main.words, range, [](const Word &word) { return word.offset; });
+  return words;
 }
 
 unsigned Macros::firstTokenFrom(unsigned offset) const {
@@ -397,7 +209,5 @@ unsigned Macros::firstTokenFrom(unsigned offset) const {
   lexer.LexFromRawLexer(token);
   return lexer.getCurrentBufferOffset() - token.getLength();
 }
-
-bool Macros::isMentionedByAMacro(StringRef name) const { return main.mentioned.contains(name); }
 
 } // namespace unspill

@@ -1,7 +1,8 @@
 #include "source/edit/Edits.h"
 
-#include "source/text/Comments.h"
 #include "source/builds/Macros.h"
+#include "source/parse/Outline.h"
+#include "source/text/Comments.h"
 #include "source/text/Style.h"
 
 using namespace clang;
@@ -69,9 +70,9 @@ unsigned Edits::startOfHints(const Stmt *loop) {
       llvm::partition_point(before, [&](const ExpandedToken &t) { return t.expansion < start; }));
   const Range gap{unit.extent(previous->location).end, start};
   // A hint that only other builds see, in a conditional or a macro, belongs to the loop as well.
-  const ArrayRef<Directive> directives = unit.macros().directivesIn({gap.begin, keyword});
+  const ArrayRef<Directive> directives = unit.macros().main().directivesIn({gap.begin, keyword});
   unsigned floor = gap.begin;
-  for (const Word &word : llvm::reverse(unit.macros().wordsIn(gap))) {
+  for (const Word &word : llvm::reverse(unit.macros().main().wordsIn(gap))) {
     if (llvm::any_of(directives, [&](const Directive &d) { return d.range.contains(word.offset); }))
       continue;
     const MacroCall *call = unit.trace().callAt(word.offset);
@@ -84,12 +85,10 @@ unsigned Edits::startOfHints(const Stmt *loop) {
   int depth = 0;
   bool hasHint = false;
   for (const Directive &directive : llvm::reverse(directives)) {
-    const bool isHint = directive.kind == Directive::Other &&
-                        llvm::is_contained({"unroll", "nounroll"}, directive.name);
+    const bool isHint = directive.kind == Directive::Hint;
     depth += (directive.kind == Directive::EndIf) - (directive.kind == Directive::If);
     if (directive.range.begin < floor || depth < 0 ||
-        (depth == 0 && directive.kind == Directive::Else) ||
-        !(isHint || directive.kind <= Directive::EndIf))
+        (depth == 0 && directive.kind == Directive::Else) || !(isHint || directive.isConditional()))
       break;
     hasHint |= isHint;
     if (depth == 0 && std::exchange(hasHint, false))
@@ -113,7 +112,44 @@ std::optional<Range> Edits::locateStatement(const Stmt *statement) {
   return range;
 }
 
+void Edits::requireWhole(Range range) {
+  if (const Directive *directive = unit.macros().main().findUnmatched(range))
+    failed = Refusal{unit.text().origin(directive->range.begin),
+                     "this conditional holds only a part of the code that would change",
+                     "make it hold whole statements"};
+}
+
+Range Edits::withWholeConditionals(Range range) const {
+  const Directives &text = unit.macros().main();
+  Range wider = range;
+  while (const Directive *unmatched = text.findUnmatched(wider)) {
+    const auto around = text.conditionalsAround(unmatched->range.begin + 1);
+    if (around.empty() || wider.contains(around.back()->range))
+      return range;
+    wider = {std::min(wider.begin, around.back()->range.begin),
+             std::max(wider.end, around.back()->range.end)};
+  }
+  return unit.tokensIn(wider).size() == unit.tokensIn(range).size() ? wider : range;
+}
+
+unsigned Edits::topOf(const CompoundStmt *block) const {
+  const Range brace = unit.extent(block->getLBracLoc());
+  const unsigned first = unit.tokensIn({brace.end, unit.text().size()}).front().expansion;
+  Range top = brace;
+  for (const Directive &directive : unit.macros().main().directivesIn({brace.end, first}))
+    if (directive.kind == Directive::Other)
+      top.end = directive.range.end;
+  return withTrailingComment(withWholeConditionals(top)).end;
+}
+
+std::vector<Range> Edits::ranges() const {
+  return {llvm::make_first_range(edits).begin(), llvm::make_first_range(edits).end()};
+}
+
 void Edits::replace(Range range, const Text &text) {
+  invariant(range.begin <= range.end && range.end <= unit.text().size(),
+            "an edit lies within the text");
+  requireWhole(range);
   const StringRef source = unit.text().str();
   const StringRef margin = marginOf(source, range);
   Text placed = indent(text, margin);
@@ -207,7 +243,8 @@ void Edits::replaceStatement(const Stmt *statement, const Text &code) {
     return;
   }
   const bool needsOwnLine = !startsLine && code.str().starts_with("#");
-  const bool endsInComment = lastLine.contains("//") && !isBlank(rest);
+  const bool endsInComment =
+      (lastLine.contains("//") || lastLine.ltrim().starts_with("#")) && !isBlank(rest);
   replace(*range, Text(needsOwnLine ? "\n" : "") + code + (endsInComment ? "\n" : ""));
 }
 
@@ -250,7 +287,7 @@ void Edits::insertAbove(const Decl *decl, const Text &code) {
   for (const ExpandedToken &token : unit.trace().tokensIn({floor, first}))
     if (token.kind == tok::semi)
       floor = token.expansion + 1;
-  for (const Directive &directive : unit.macros().directivesIn({floor, first}))
+  for (const Directive &directive : unit.macros().main().directivesIn({floor, first}))
     floor = directive.range.end;
   unsigned at = floor + (source.substr(floor).size() - source.substr(floor).ltrim().size());
   // A blank line between comments parts the one that leads the declaration from the others.
@@ -302,6 +339,7 @@ Text Edits::apply(Range range) {
 }
 
 Text Edits::take(Range range) {
+  requireWhole(range);
   if (const MacroCall *call = callAround(range); call && unit.trace().timesExpanded(range) > 1)
     blocked.insert(call->range.begin);
   return dedent(apply(range), marginOf(unit.text().str(), range));
@@ -345,6 +383,7 @@ Text Edits::takeBody(const Stmt *statement) {
   if (!block || block->getLBracLoc().isMacroID() || block->getRBracLoc().isMacroID() ||
       edits.contains(*range))
     return takeStatement(statement);
+  requireWhole(*range);
   const Text inner = apply(*range);
   const Text body = inner.slice({1, inner.size() - 1});
   // The shallowest statement gives the depth: the first line may be a directive or a comment.
@@ -365,7 +404,8 @@ Text Edits::cutStatement(const Stmt *statement) {
   return code;
 }
 
-Text Edits::copy(Range range) const {
+Text Edits::copy(Range range) {
+  requireWhole(range);
   return dedent(unit.text().slice(range).duplicate(), marginOf(unit.text().str(), range));
 }
 
@@ -390,11 +430,12 @@ Text Edits::commentsIn(Range range) const {
 bool Edits::isFree(StringRef name) {
   if (names.empty()) {
     const Range range = unit.extent(function.getSourceRange());
-    for (const Word &word : unit.macros().wordsIn(range))
+    for (const Word &word : unit.macros().main().wordsIn(range))
       names.insert(word.text);
     forEachVariable(function.getBody(), [&](const VarDecl *v) { names.insert(v->getName()); });
   }
-  if (names.contains(name) || reserved.contains(name) || unit.macros().isMentionedByAMacro(name))
+  if (names.contains(name) || reserved.contains(name) || own.contains(name) ||
+      (outline && outline->definesFunction(name)) || unit.macros().isMentionedByAMacro(name))
     return false;
   IdentifierInfo &identifier = unit.ast().Idents.get(name);
   return !identifier.hadMacroDefinition() && identifier.getTokenID() == tok::identifier &&
@@ -405,8 +446,21 @@ std::string Edits::freshName(StringRef wanted) {
   std::string name = wanted.str();
   for (unsigned &suffix = lastSuffix.try_emplace(wanted, 2).first->second; !isFree(name); ++suffix)
     name = wanted.str() + (isDigit(wanted.back()) ? "_" : "") + std::to_string(suffix);
-  names.insert(name);
+  claim(name);
   return name;
+}
+
+std::string Edits::freshGlobalName(StringRef wanted) {
+  for (const Word &word : unit.macros().main().words)
+    if (word.text.starts_with(wanted))
+      reserve(word.text);
+  return freshName(wanted);
+}
+
+void Edits::reserveNamesOf(const FunctionDecl &other) {
+  for (const ParmVarDecl *parameter : other.parameters())
+    reserve(parameter->getName());
+  forEachVariable(other.getBody(), [&](const VarDecl *variable) { reserve(variable->getName()); });
 }
 
 } // namespace unspill

@@ -90,7 +90,7 @@ std::string expandFully(const Unit &unit, const MacroCall &call) {
 
 Outcome expandMacros(Edits &edits, const std::set<unsigned> &offsets, Depth depth) {
   const Unit &unit = edits.unit;
-  const SourceLocation start = unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
+
   unsigned done = 0;
   for (const unsigned offset : offsets) {
     const auto around = unit.trace().callsAround({offset, offset + 1});
@@ -100,30 +100,20 @@ Outcome expandMacros(Edits &edits, const std::set<unsigned> &offsets, Depth dept
     const MacroCall &call = depth == Depth::Full || outer.pastes ? outer : *around.back();
     const Origin origin = unit.text().origin(call.range.begin);
     for (const IdentifierInfo *macro : depth == Depth::Full ? ArrayRef(call.reaches) : call.name)
-      if (unit.macros().isConfigurable(macro, start.getLocWithOffset(offset)))
+      if (unit.macros().kindOf(macro->getName()) >= Macros::Kind::Number ||
+          isPositional(macro->getName()))
         return Refusal{origin,
                        "'" + macro->getName().str() +
                            "' would have to be expanded, and build options can change it",
                        "give the macro one definition, outside any #if"};
-    if (auto refusal = unit.macros().checkUnconditional(call.range))
-      return refusal;
+    if (!unit.macros().main().directivesIn(call.range).empty())
+      return Refusal{origin, "the arguments of this macro call hold a directive"};
     const std::string text =
         depth == Depth::Full ? expandFully(unit, call) : expandOneLevel(unit, call);
     edits.replaceArgumentAlike(call.range, Text::standingFor(text, origin));
     done = call.range.end;
   }
   return std::nullopt;
-}
-
-bool haveSameTokens(const Unit &left, const FunctionDecl &inLeft, const Unit &right,
-                    const FunctionDecl &inRight) {
-  return std::ranges::equal(
-      left.trace().tokensIn(left.extent(inLeft.getSourceRange())),
-      right.trace().tokensIn(right.extent(inRight.getSourceRange())),
-      [&](const ExpandedToken &a, const ExpandedToken &b) {
-        return a.kind == b.kind && ((a.location.isFileID() && b.location.isFileID()) ||
-                                    spellingOf(left, a.location) == spellingOf(right, b.location));
-      });
 }
 
 } // namespace unspill

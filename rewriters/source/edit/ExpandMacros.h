@@ -12,12 +12,7 @@ enum class Depth {
   Full,
 };
 
-/// Expands the calls that start at `offsets`. Refuses one that another build could define
-/// differently.
+/// Expands the calls that start at `offsets`. Refuses one that a build can define freely.
 Outcome expandMacros(Edits &edits, const std::set<unsigned> &offsets, Depth depth);
-
-/// Whether a function is made of the same tokens in two parses.
-bool haveSameTokens(const Unit &left, const clang::FunctionDecl &inLeft, const Unit &right,
-                    const clang::FunctionDecl &inRight);
 
 } // namespace unspill

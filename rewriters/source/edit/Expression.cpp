@@ -56,6 +56,10 @@ Precedence neededByOperand(BinaryOperatorKind op, bool isLeft) {
 
 Precedence precedenceOf(const Expr *expr) {
   expr = expr->IgnoreImpCasts();
+  if (const auto *value = dyn_cast<OpaqueValueExpr>(expr); value && value->getSourceExpr())
+    return precedenceOf(value->getSourceExpr());
+  if (const auto *call = dyn_cast<CallExpr>(expr); call && isa<OpaqueValueExpr>(call->getCallee()))
+    return precedenceOf(call->getArg(0));
   if (const auto *op = dyn_cast<BinaryOperator>(expr))
     return precedenceOf(op->getOpcode());
   if (const auto *op = dyn_cast<UnaryOperator>(expr))
@@ -118,48 +122,33 @@ Expression number(std::int64_t value) {
   return {std::to_string(value), value < 0 ? Precedence::Unary : Precedence::Primary};
 }
 
-Expression literal(const llvm::APSInt &value, QualType type) {
-  const std::string name = nameOf(type);
-  const char *suffix = name == "uint"                        ? "u"
-                       : name == "long"                      ? "L"
-                       : name == "ulong" || name == "size_t" ? "UL"
-                                                             : "";
-  constexpr unsigned DecimalBits = 20;
-  const bool hex = value.isUnsigned() && value.getActiveBits() > DecimalBits;
-  Expression result{llvm::toString(value, hex ? 16 : 10, value.isSigned(), hex) + suffix,
-                    value.isNegative() ? Precedence::Unary : Precedence::Primary};
-  if (value.isSigned() && value.isMinSignedValue() && value.getBitWidth() >= 32)
-    return {name == "int" ? "INT_MIN" : "LONG_MIN"};
-  if (isAddressSized(type) && value.isSignedIntN(32))
-    return converted(value.isSigned() ? "ptrdiff_t" : "size_t", number(value.getSExtValue()));
-  return *suffix || name == "int" ? result : converted(name, result);
+std::optional<std::int64_t> numberIn(const Expression &expression) {
+  std::int64_t value = 0;
+  return llvm::to_integer(expression.text.str(), value, 10) ? std::optional(value) : std::nullopt;
 }
 
-bool isAddressSized(QualType type) {
-  if (type->getAs<PredefinedSugarType>())
-    return true;
-  const auto *alias = type->getAs<TypedefType>();
-  return alias && (llvm::is_contained({"size_t", "ptrdiff_t", "intptr_t", "uintptr_t"},
-                                      alias->getDecl()->getName()) ||
-                   isAddressSized(alias->desugar()));
+Expression plus(const Expression &left, const Expression &right) {
+  const auto a = numberIn(left);
+  const auto b = numberIn(right);
+  return a && b ? number(*a + *b) : a == 0 ? right : b == 0 ? left : binary(left, BO_Add, right);
 }
 
-std::string nameOf(QualType type) {
-  if (isAddressSized(type))
-    return type->isSignedIntegerType() ? "ptrdiff_t" : "size_t";
-  if (const auto *vector = type->getAs<VectorType>())
-    return nameOf(vector->getElementType()) + std::to_string(vector->getNumElements());
-  if (const auto *enumeration = type->getAsEnumDecl())
-    return nameOf(enumeration->getIntegerType());
-  const auto *builtin = type->getAs<BuiltinType>();
-  if (!builtin)
-    return type.getUnqualifiedType().getAsString();
-  const std::string name = QualType(builtin, 0).getAsString();
-  StringRef plain = name;
-  if (builtin->isBooleanType())
-    return "bool";
-  plain.consume_front("signed ");
-  return plain.consume_front("unsigned ") ? "u" + plain.str() : plain.str();
+Expression minus(const Expression &left, const Expression &right) {
+  return numberIn(right) == 0 ? left : binary(left, BO_Sub, right);
+}
+
+Expression times(const Expression &left, const Expression &right) {
+  const auto a = numberIn(left);
+  const auto b = numberIn(right);
+  if (a && b)
+    return number(*a * *b);
+  return a == 0 || b == 1 ? left : a == 1 ? right : binary(left, BO_Mul, right);
+}
+
+Expression over(const Expression &left, const Expression &right) {
+  const auto a = numberIn(left);
+  const auto b = numberIn(right);
+  return a && b && *b != 0 ? number(*a / *b) : b == 1 ? left : binary(left, BO_Div, right);
 }
 
 } // namespace unspill

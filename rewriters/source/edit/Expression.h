@@ -48,13 +48,13 @@ Expression conditional(const Expression &test, const Expression &then, const Exp
 Expression converted(const Text &type, const Expression &value);
 Expression negated(const Expression &test);
 Expression number(std::int64_t value);
-/// A constant of exactly the type `type`, which is an integer type.
-Expression literal(const llvm::APSInt &value, clang::QualType type);
 
-/// Whether the type is size_t or one of its kin, whose width is the device's to choose.
-bool isAddressSized(clang::QualType type);
-
-/// The OpenCL C name of a scalar or vector type, or the name of another type; without qualifiers.
-std::string nameOf(clang::QualType type);
+// Arithmetic on positions that leaves out what is plainly zero or one.
+Expression plus(const Expression &left, const Expression &right);
+Expression minus(const Expression &left, const Expression &right);
+Expression times(const Expression &left, const Expression &right);
+Expression over(const Expression &left, const Expression &right);
+/// The value, if the text is a decimal number.
+std::optional<std::int64_t> numberIn(const Expression &expression);
 
 } // namespace unspill

@@ -1,7 +1,11 @@
 #include "source/edit/Transaction.h"
 
+#include "source/builds/Merge.h"
 #include "source/edit/ExpandMacros.h"
+#include "source/edit/Meaning.h"
+#include "source/edit/Replay.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace unspill {
@@ -12,66 +16,116 @@ constexpr unsigned MaxRounds = 64;
 /// No step may grow the text by more than this, even under `force`.
 constexpr unsigned MaxGrowthBytes = 8 << 20;
 
+constexpr const char *NotAnInput = "this part of the program is not among the inputs";
+
 std::pair<Origin, std::string> identify(const Unit &unit, const Parse::Error &error) {
   const Place place = unit.place(error.location);
   const auto *origin = std::get_if<Origin>(&place);
   return {origin ? *origin : 0, error.text};
 }
 
+Outcome checkNoNewWarning(const Unit &before, const Unit &after) {
+  for (const Parse::Error &warning : after.parsed().warnings)
+    if (!std::ranges::count(before.parsed().warnings, warning.id, &Parse::Error::id))
+      return Refusal{after.place(warning.location),
+                     "the rewritten code would not build with -Werror: " + warning.text};
+  return std::nullopt;
+}
+
+/// Whether the bytes that the range replaces, or else a neighbour, may be edited.
+bool isEditable(const Document &document, const Text &text, Range range) {
+  unsigned first = range.begin;
+  while (first < text.size() && !text.isOriginal(first))
+    ++first;
+  unsigned end = range.end;
+  while (end > 0 && !text.isOriginal(end - 1))
+    --end;
+  const auto holds = [&](unsigned from, unsigned to) {
+    const auto [low, high] = std::minmax({text.origin(from), text.origin(to)});
+    return document.isEditable({low, high + 1});
+  };
+  if (first < end)
+    return holds(first, end - 1);
+  return (first < text.size() && holds(first, first)) || (end > 0 && holds(end - 1, end - 1));
+}
+
 } // namespace
 
-Draft::Draft(const Program &program)
-    : builds(program.builds.size()), pieces(program), parser(program),
-      current(parser.parse(pieces.text(), 0)) {
-  for (const Parse::Error &error : current->errors())
-    originalErrors[0].insert(identify(*current, error));
-}
-
-void Draft::selectBuild(size_t index) {
-  if (index != build)
-    current = parser.parse(current->text(), build = index);
-}
-
-Outcome Draft::checkNoNewError(const Unit &unit, size_t index) {
-  if (!unit.errors().empty() && originalErrors.try_emplace(index).second) {
-    const auto original = parser.parse(pieces.text(), index);
-    for (const Parse::Error &error : original->errors())
-      originalErrors[index].insert(identify(*original, error));
-  }
-  for (const Parse::Error &error : unit.errors())
-    if (!originalErrors[index].contains(identify(unit, error)))
-      return Refusal{unit.place(error.location),
+Outcome checkNoNewError(const Unit &before, const Unit &after) {
+  for (const Parse::Error &error : after.errors())
+    if (llvm::none_of(before.errors(), [&](const Parse::Error &old) {
+          return identify(before, old) == identify(after, error);
+        }))
+      return Refusal{after.place(error.location),
                      "the rewritten code would not compile: " + error.text};
   return std::nullopt;
+}
+
+Edits Transaction::startEdits() const {
+  return {unit(), function(), draft->outline ? &*draft->outline : nullptr, keepsUnused};
 }
 
 Outcome Transaction::expand(const std::set<unsigned> &calls) {
   // One level at a time keeps the names of inner macros. It is wrong where an argument had to be
   // expanded before it was pasted, which shows as other tokens.
   for (const Depth depth : {Depth::OneLevel, Depth::Full}) {
-    Edits edits(unit(), function());
+    Edits edits = startEdits();
     if (auto refusal = expandMacros(edits, calls, depth))
       return refusal;
     if (edits.empty())
       break;
-    auto next = draft->parser.parse(edits.finish(), draft->build, name);
-    if (!next->function(name))
-      continue;
-    if (haveSameTokens(unit(), function(), *next, *next->function(name))) {
+    for (const Range range : edits.ranges())
+      if (!isEditable(draft->pieces, unit().text(), range))
+        return Refusal{unit().text().origin(range.begin), NotAnInput};
+    const Text text = edits.finish();
+    auto next = draft->parser.parse(text, build);
+    if (next->function(id) && !findDifference(unit(), *next)) {
       current = std::move(next);
+      isTrial = true;
       return std::nullopt;
     }
   }
   return Refusal{unit().text().origin(*calls.begin()), "this macro call cannot be written out"};
 }
 
+Outcome Transaction::accept(const Edits &edits, const Text &text) {
+  const Place here = unit().place(function().getLocation());
+  if (text.size() > draft->unit()->text().size() + MaxGrowthBytes)
+    return Refusal{here, "the rewritten code would be more than 8 MB long"};
+  auto next = draft->parser.parse(text, build);
+  static const bool traces = std::getenv("UNSPILL_TRACE_STEPS") != nullptr;
+  if (traces)
+    llvm::errs() << "// ---- after a step in " << id.name << ", with '"
+                 << llvm::join(build.options, " ") << "'\n"
+                 << text.str() << "\n";
+  if (auto error = checkNoNewError(unit(), *next))
+    return error;
+  if (!next->function(id))
+    return Refusal{here, "the rewritten code would lose this function"};
+  ownNames.insert_range(edits.ownNames().keys());
+  if (auto refusal = edits.isUsersOwn ? checkSameLayout(unit(), *next, text)
+                                      : checkSameMeaning(unit(), *next, text, ownNames))
+    return refusal;
+  isGuardedOff =
+      edits.addsGuard && build != draft->build && skipsNewGuard(*next, *next->function(id), text);
+  current = std::move(next);
+  isTrial = true;
+  return std::nullopt;
+}
+
 Outcome Transaction::step(llvm::function_ref<Outcome(Edits &)> edit) {
   const Place here = unit().place(function().getLocation());
   for (unsigned round = 0; round < MaxRounds; ++round) {
-    Edits edits(unit(), function());
+    if (hasEnded())
+      return Refusal{here, "the transaction has ended"};
+    Edits edits = startEdits();
     Outcome refusal = edit(edits);
-    const bool changes = !edits.empty();
-    Text text = changes ? edits.finish() : Text();
+    const std::vector<Range> ranges = edits.ranges();
+    if (!draft->isFocused && (!ranges.empty() || !edits.callsInTheWay().empty())) {
+      draft->isFocusWanted = true;
+      continue;
+    }
+    const Text text = ranges.empty() ? Text() : edits.finish();
     if (!edits.callsInTheWay().empty()) {
       if (auto stuck = expand(edits.callsInTheWay()))
         return refusal ? refusal : stuck;
@@ -79,20 +133,12 @@ Outcome Transaction::step(llvm::function_ref<Outcome(Edits &)> edit) {
     }
     if (refusal || edits.failure())
       return refusal ? refusal : edits.failure();
-    if (!changes || text.str() == unit().text().str())
+    if (ranges.empty() || text.str() == unit().text().str())
       return std::nullopt;
-    if (text.size() > draft->unit()->text().size() + MaxGrowthBytes)
-      return Refusal{here, "the rewritten code would be more than 8 MB long"};
-    auto next = draft->parser.parse(std::move(text), draft->build, name);
-    static const bool traces = std::getenv("UNSPILL_TRACE_STEPS") != nullptr;
-    if (traces)
-      llvm::errs() << "// ---- after a step in " << name << "\n" << next->text().str() << "\n";
-    if (auto error = draft->checkNoNewError(*next, draft->build))
-      return error;
-    if (!next->function(name))
-      return Refusal{here, "the rewritten code would lose this function"};
-    current = std::move(next);
-    return std::nullopt;
+    for (const Range range : ranges)
+      if (!isEditable(draft->pieces, unit().text(), range))
+        return Refusal{unit().text().origin(range.begin), NotAnInput};
+    return accept(edits, text);
   }
   return Refusal{here, "macros are nested too deeply in this function"};
 }
@@ -108,23 +154,32 @@ Outcome Transaction::repeat(llvm::function_ref<Outcome(Edits &)> edit) {
   return Refusal{unit().place(function().getLocation()), "this function is nested too deeply"};
 }
 
+Outcome Transaction::inEveryBuild(Recipe recipe) {
+  invariant(!isTrial, "a recipe starts from text that holds in every build");
+  return Replay(*this, recipe).run();
+}
+
+std::int64_t Transaction::addedLines() const {
+  return static_cast<std::int64_t>(unit().text().str().count('\n')) -
+         static_cast<std::int64_t>(draft->unit()->text().str().count('\n'));
+}
+
 Outcome Transaction::commit() {
+  invariant(!isTrial && build == draft->build, "only what a recipe made can be committed");
   const Text &before = draft->unit()->text();
   const Text &after = unit().text();
-  for (const Change &change : draft->pieces.changes(after))
-    if (!draft->pieces.isEditable(change.range))
-      return Refusal{change.range.begin, "this part of the program is not among the inputs"};
   if (unit().isShared() && unit().declarations().size() > draft->unit()->declarations().size())
     return Refusal{unit().place(function().getLocation()),
                    "it needs a new name at file scope, which another program that holds this file "
                    "may have already"};
-  std::shared_ptr<const Unit> whole;
-  for (size_t build = 0; build < draft->builds; ++build) {
-    auto parsed = draft->parser.parse(after, build);
-    if (auto refusal = draft->checkNoNewError(*parsed, build))
-      return refusal;
-    if (build == draft->build)
-      whole = std::move(parsed);
+  if (auto refusal = checkNoNewWarning(*draft->unit(), unit()))
+    return refusal;
+  for (const auto &[other, title] : replayed) {
+    const auto old = draft->parser.parse(before, other);
+    const auto rewritten = draft->parser.parse(after, other);
+    Outcome refusal = checkNoNewError(*old, *rewritten);
+    if (refusal || (refusal = checkNoNewWarning(*old, *rewritten)))
+      return inBuild(title, *refusal);
   }
 
   const llvm::StringRef old = before.str();
@@ -135,7 +190,8 @@ Outcome Transaction::commit() {
     --tail;
   const auto [first, last] = std::minmax({before.origin(head), before.origin(tail)});
   draft->touched = {first, last};
-  current = draft->current = std::move(whole);
+  draft->current = current;
+  draft->hasCommits = true;
   return std::nullopt;
 }
 

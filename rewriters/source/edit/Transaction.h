@@ -1,50 +1,31 @@
-// A goal is reached in small steps, each parsed again, and kept only if all of them work.
+// A rewrite is made in small steps, each parsed and checked, and is kept only if all of them work.
+//
+// Steps see one build and trust their own edits. Two checks trust neither: after every step, the
+// text that it kept, copied or moved must mean what it meant (Meaning.h), and the whole rewrite
+// must come out the same in every other build (Replay.h).
 #pragma once
 
-#include "source/text/Document.h"
+#include "source/builds/OtherBuilds.h"
+#include "source/edit/Draft.h"
 #include "source/edit/Edits.h"
-#include "source/parse/Parser.h"
 
 namespace unspill {
 
-/// The program with the transactions that have been committed so far.
-class Draft {
-public:
-  explicit Draft(const Program &program);
+class Transaction;
 
-  const Document &document() const { return pieces; }
-  /// Replaced by every commit. Hold a copy of the pointer to keep the old tree alive.
-  const std::shared_ptr<const Unit> &unit() const { return current; }
-  /// Makes `unit` a parse under another of the program's builds.
-  void selectBuild(size_t index);
-  /// The origins that the last commit touched, from the first to the last.
-  Range lastCommit() const { return touched; }
-
-private:
-  friend class Transaction;
-
-  /// Refuses if the unit has an error that the original text did not have in that build.
-  Outcome checkNoNewError(const Unit &unit, size_t index);
-
-  size_t builds;
-  size_t build = 0;
-  Document pieces;
-  Parser parser;
-  std::shared_ptr<const Unit> current;
-  std::map<size_t, std::set<std::pair<Origin, std::string>>> originalErrors;
-  Range touched;
-};
+/// Everything that a rewrite's being right rests on: the analyses as well as the steps. It runs
+/// once for each build, so it must find its nodes from the transaction alone.
+using Recipe = llvm::function_ref<Outcome(Transaction &)>;
 
 /// A copy is a savepoint. Dropping a transaction rolls it back.
 class Transaction {
 public:
-  Transaction(Draft &draft, llvm::StringRef function)
-      : draft(&draft), name(function), current(draft.unit()) {}
+  Transaction(Draft &draft, DeclId function)
+      : draft(&draft), id(std::move(function)), build(draft.build), current(draft.unit()) {}
 
-  /// Both are replaced by every step that edits, and after the first such step the unit may lack
-  /// the bodies of functions that this one does not reach.
+  /// Both are replaced by every step that edits. The unit may lack unrelated functions.
   const Unit &unit() const { return *current; }
-  const clang::FunctionDecl &function() const { return *current->function(name); }
+  const clang::FunctionDecl &function() const { return *current->function(id); }
 
   /// Runs `edit`, applies its edits and parses the result. Where macros are in the way, expands
   /// them and runs `edit` again on the new tree, so it must find its nodes from `Edits` alone.
@@ -52,16 +33,40 @@ public:
   /// Runs a step until it makes no more edits.
   Outcome repeat(llvm::function_ref<Outcome(Edits &)> edit);
 
+  /// Follows the recipe in every build in which the function could differ, and joins the results.
+  /// Steps that are taken outside a recipe are only trials, and cannot be committed.
+  Outcome inEveryBuild(Recipe recipe);
+
   bool hasChanges() const { return current->text().str() != draft->unit()->text().str(); }
-  /// Checks that every build still parses, and makes the result the draft's.
+  /// Whether every further step will be turned down.
+  bool hasEnded() const { return isGuardedOff || draft->isFocusWanted; }
+  /// The lines that the text has gained.
+  std::int64_t addedLines() const;
+
+  /// Checks that no build has a new warning, and makes the result the draft's.
   Outcome commit();
 
 private:
+  friend class Replay;
   Outcome expand(const std::set<unsigned> &calls);
+  Outcome accept(const Edits &edits, const Text &text);
+  Edits startEdits() const;
 
   Draft *draft;
-  std::string name;
+  DeclId id;
+  Build build;
   std::shared_ptr<const Unit> current;
+  /// The names that its steps have made up.
+  llvm::StringSet<> ownNames;
+  /// The builds that its recipes were followed in.
+  std::map<Build, std::string> replayed;
+  bool isTrial = false;
+  bool keepsUnused = false;
+  /// Set once a guard has switched the rest of the rewrite off in this build.
+  bool isGuardedOff = false;
 };
+
+/// Refuses if `after` has an error that `before` does not.
+Outcome checkNoNewError(const Unit &before, const Unit &after);
 
 } // namespace unspill

@@ -32,14 +32,15 @@ public:
   explicit ErrorCollector(Parse &parse) : parse(parse) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) override {
-    if (level < DiagnosticsEngine::Error)
+    if (level < DiagnosticsEngine::Warning)
       return;
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
     const unsigned id = diagnostic.getID();
     const bool isLexical = diag::DIAG_START_LEX <= id && id < diag::DIAG_START_PARSE;
-    parse.errors.push_back({diagnostic.getLocation(), text.str().str(), id,
-                            isLexical || level == DiagnosticsEngine::Fatal});
+    (level == DiagnosticsEngine::Warning ? parse.warnings : parse.errors)
+        .push_back({diagnostic.getLocation(), text.str().str(), id,
+                    isLexical || level == DiagnosticsEngine::Fatal});
   }
 
 private:
@@ -278,7 +279,7 @@ void compile(Request request, const IntrusiveRefCntPtr<Files> &files, Parse &par
     compilation->run();
     parse.owner = std::move(compilation);
   } catch (const LimitPassed &limit) {
-    parse = {.text = std::move(parse.text)};
+    parse = {.text = std::move(parse.text), .context = std::move(parse.context)};
     compile(std::move(nothing), files, parse);
     const SourceManager &sources = parse.ast->getSourceManager();
     parse.errors.push_back({sources.getComposedLoc(sources.getMainFileID(), limit.offset),

@@ -19,6 +19,8 @@ struct Setup {
   std::string definitions;
   /// Equal where the same built-ins are declared, and where all of the setup is equal.
   std::string builtinsKey, key;
+  /// What a compiler would reject in the build options.
+  std::vector<std::string> errors;
 };
 
 struct Request {

@@ -8,51 +8,137 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-Directive parseDirective(ArrayRef<Token> tokens, Range range) {
-  Directive directive{.range = range};
-  if (tokens.empty() || tokens[0].isNot(tok::raw_identifier))
-    return directive;
-  directive.kind = llvm::StringSwitch<Directive::Kind>(tokens[0].getRawIdentifier())
-                       .Cases({"if", "ifdef", "ifndef"}, Directive::If)
-                       .Cases({"else", "elif", "elifdef", "elifndef"}, Directive::Else)
-                       .Case("endif", Directive::EndIf)
-                       .Case("define", Directive::Define)
-                       .Case("undef", Directive::Undef)
-                       .Case("include", Directive::Include)
-                       .Default(Directive::Other);
-  std::vector<StringRef> parameters;
-  bool inParameters =
-      tokens.size() > 2 && tokens[2].is(tok::l_paren) && !tokens[2].hasLeadingSpace();
+StringRef wordOf(const Token &token) {
+  return token.is(tok::raw_identifier) ? token.getRawIdentifier() : StringRef();
+}
+
+/// Follows a stream of tokens, and says which are within the parentheses of a diagnostic.
+class PrintWatcher {
+public:
+  bool isPrinted(const Token &token) {
+    if (depth > 0 || (followsName && token.is(tok::l_paren)))
+      depth += token.is(tok::l_paren) - token.is(tok::r_paren);
+    if (token.is(tok::semi))
+      depth = 0;
+    followsName = isDiagnostic(wordOf(token));
+    return depth > 0;
+  }
+
+private:
+  bool followsName = false;
+  int depth = 0;
+};
+
+Directive::Kind kindOf(ArrayRef<Token> tokens) {
+  const auto word = [&](size_t i) { return i < tokens.size() ? wordOf(tokens[i]) : StringRef(); };
+  if (word(0) == "pragma")
+    return word(1) == "unroll" || word(1) == "nounroll" ? Directive::Hint
+           : word(2) == "EXTENSION"                     ? Directive::Extension
+                                                        : Directive::Other;
+  return llvm::StringSwitch<Directive::Kind>(word(0))
+      .Cases({"if", "ifdef", "ifndef"}, Directive::If)
+      .Cases({"else", "elif", "elifdef", "elifndef"}, Directive::Else)
+      .Case("endif", Directive::EndIf)
+      .Case("define", Directive::Define)
+      .Case("undef", Directive::Undef)
+      .Case("include", Directive::Include)
+      .Cases({"error", "warning"}, Directive::Message)
+      .Default(Directive::Other);
+}
+
+/// Returns whether the token is an integer.
+bool noteNumber(const Token &token, Directive &directive) {
+  std::int64_t value = 0;
+  if (token.isNot(tok::numeric_constant) ||
+      StringRef(token.getLiteralData(), token.getLength()).rtrim("uUlL").getAsInteger(0, value))
+    return false;
+  directive.numbers.push_back(value);
+  return true;
+}
+
+bool isArithmetic(const Token &token) {
+  return token.isOneOf(tok::plus, tok::minus, tok::star, tok::slash, tok::percent, tok::lessless,
+                       tok::greatergreater, tok::amp, tok::pipe, tok::caret, tok::tilde);
+}
+
+void readTest(ArrayRef<Token> tokens, Directive &directive) {
+  bool asksDefinition = wordOf(tokens.front()).ends_with("def");
   for (const Token &token : tokens.drop_front()) {
+    noteNumber(token, directive);
+    directive.computes |= isArithmetic(token);
+    if (wordOf(token) == "defined") {
+      asksDefinition = true;
+    } else if (!wordOf(token).empty()) {
+      (std::exchange(asksDefinition, false) ? directive.testsDefinition : directive.testsValue) =
+          true;
+      directive.mentions.push_back(wordOf(token).str());
+    }
+  }
+  if (!directive.mentions.empty())
+    directive.name = directive.mentions.front();
+}
+
+void readDefinition(ArrayRef<Token> body, Directive &directive) {
+  std::vector<StringRef> parameters;
+  bool inParameters = !body.empty() && body[0].is(tok::l_paren) && !body[0].hasLeadingSpace();
+  directive.isEmpty = body.empty();
+  directive.isNumber = !body.empty() && !inParameters;
+  PrintWatcher watcher;
+  for (const Token &token : body) {
     inParameters &= token.isNot(tok::r_paren);
-    directive.pastes |= token.is(tok::hashhash);
-    if (token.isNot(tok::raw_identifier) || token.getRawIdentifier() == "defined")
+    directive.computes |= isArithmetic(token);
+    directive.isNumber &= noteNumber(token, directive) || isArithmetic(token) ||
+                          token.isOneOf(tok::l_paren, tok::r_paren);
+    const StringRef word = wordOf(token);
+    if ((watcher.isPrinted(token) && word == "__LINE__") || word.empty())
       continue;
-    const StringRef word = token.getRawIdentifier();
-    if (directive.name.empty())
-      directive.name = word;
-    else if (inParameters)
+    if (inParameters)
       parameters.push_back(word);
-    else if (directive.kind == Directive::Define && !llvm::is_contained(parameters, word))
+    else if (!llvm::is_contained(parameters, word))
       directive.mentions.push_back(word.str());
   }
+  directive.isNumber &= !directive.numbers.empty();
+}
+
+Directive parseDirective(ArrayRef<Token> tokens, Range range) {
+  Directive directive{kindOf(tokens), range};
+  if (directive.kind == Directive::If || directive.kind == Directive::Else)
+    readTest(tokens, directive);
+  else if (tokens.size() > 1)
+    directive.name = wordOf(tokens[1]);
+  if (directive.kind == Directive::Define && tokens.size() > 1)
+    readDefinition(tokens.drop_front(2), directive);
   return directive;
+}
+
+template <class Item, class Offset>
+ArrayRef<Item> itemsIn(const std::vector<Item> &items, Range range, Offset offsetOf) {
+  const auto from = [&](unsigned offset) {
+    return std::to_address(
+        llvm::partition_point(items, [&](const Item &item) { return offsetOf(item) < offset; }));
+  };
+  return {from(range.begin), from(std::max(range.begin, range.end))};
 }
 
 } // namespace
 
-Directives::Directives(StringRef text, const LangOptions &language, bool keepWords) {
+Directives::Directives(StringRef text, const LangOptions &language, bool keepWords)
+    : namesPosition(text.contains("__LINE__") || text.contains("__COUNTER__")) {
   Lexer lexer(SourceLocation(), language, text.begin(), text.begin(), text.end());
   Token token;
+  PrintWatcher watcher;
   unsigned offset = 0;
   const auto advance = [&] {
     lexer.LexFromRawLexer(token);
     offset = lexer.getCurrentBufferOffset() - token.getLength();
-    if (keepWords && token.is(tok::raw_identifier))
-      words.push_back({offset, token.getRawIdentifier()});
+    if (const bool isPrinted = keepWords && watcher.isPrinted(token);
+        keepWords && token.is(tok::raw_identifier))
+      words.push_back({offset, token.getRawIdentifier(), isPrinted});
   };
+
+  const unsigned end = text.size();
   std::vector<size_t> open;
-  Range code{static_cast<unsigned>(text.size()), 0};
+  Range code{end, 0};
   for (advance(); token.isNot(tok::eof);) {
     if (token.isNot(tok::hash) || !token.isAtStartOfLine()) {
       code = {std::min(code.begin, offset), offset};
@@ -65,39 +151,87 @@ Directives::Directives(StringRef text, const LangOptions &language, bool keepWor
       tokens.push_back(token);
       range.end = offset + token.getLength();
     }
+    const unsigned index = all.size();
     const Directive &directive = all.emplace_back(parseDirective(tokens, range));
-    if ((directive.kind == Directive::Else || directive.kind == Directive::EndIf) &&
-        !open.empty()) {
-      branches[open.back()].end = range.begin;
-      open.pop_back();
-    }
-    if (directive.kind == Directive::If || directive.kind == Directive::Else) {
-      open.push_back(branches.size());
-      branches.push_back({range.end, static_cast<unsigned>(text.size())});
-    }
-    if (directive.kind == Directive::Define || directive.kind == Directive::Undef) {
-      definitions[directive.name].push_back(all.size() - 1);
+    if (directive.kind == Directive::If) {
+      open.push_back(conditionals.size());
+      conditionals.push_back({{range.begin, end}, {{index, {range.end, end}}}});
+    } else if (directive.isConditional() && !open.empty()) {
+      Conditional &conditional = conditionals[open.back()];
+      conditional.arms.back().second.end = range.begin;
+      if (directive.kind == Directive::Else) {
+        conditional.arms.push_back({index, {range.end, end}});
+      } else {
+        conditional.range.end = range.end;
+        open.pop_back();
+      }
+    } else if (directive.kind == Directive::Define || directive.kind == Directive::Undef) {
+      definitions[directive.name].push_back(index);
       mentioned.insert(directive.name);
       mentioned.insert_range(directive.mentions);
     }
   }
-  // `#ifndef N / #define N 20 / #endif` has the same shape, but gives its macro a value.
-  const bool hasGuard = all.size() >= 3 && all[0].kind == Directive::If &&
-                        all[1].kind == Directive::Define && all[0].name == all[1].name &&
-                        (all.size() > 3 || code.end > 0) &&
-                        branches[0].end == all.back().range.begin &&
-                        branches[0].begin <= code.begin && code.end <= branches[0].end;
-  if (hasGuard) {
-    // The guard's own macro stays conditional.
-    branches[0].end = all[1].range.end;
+
+  for (Conditional &conditional : conditionals) {
+    const auto [index, arm] = conditional.arms.front();
+    const ArrayRef<Directive> inside = directivesIn(arm);
+    if (conditional.arms.size() > 1 || all[index].mentions.size() != 1 || inside.empty() ||
+        inside[0].kind != Directive::Define || inside[0].name != all[index].name)
+      continue;
+    // `#ifndef N / #define N 20 / #endif` has the same shape, but gives its macro a value.
+    const StringRef rest = text.slice(inside[0].range.end, arm.end);
+    const bool spansFile = index == 0 && conditional.range.end == all.back().range.end &&
+                           code.end > 0 && arm.contains(code);
+    conditional.isIncludeGuard =
+        spansFile || (inside[0].isEmpty &&
+                      (StringRef(inside[0].name).rtrim('_').ends_with("_H") || rest.contains(';') ||
+                       inside.size() > 1) &&
+                      llvm::none_of(all, [&](const Directive &other) {
+                        return other.kind == Directive::Undef && other.name == inside[0].name;
+                      }));
   }
 }
 
+SmallVector<const Conditional *, 2> Directives::conditionalsAround(unsigned offset) const {
+  SmallVector<const Conditional *, 2> around;
+  for (const Conditional &conditional : conditionals) {
+    if (conditional.range.begin >= offset)
+      break;
+    // A guard's own macro stays conditional.
+    if (conditional.range.contains(offset) &&
+        (!conditional.isIncludeGuard || offset <= all[conditional.arms[0].first + 1].range.end))
+      around.push_back(&conditional);
+  }
+  return around;
+}
+
 const Range *Directives::branchAround(unsigned offset) const {
-  for (const Range &branch : llvm::reverse(branches))
-    if (branch.contains(offset))
-      return &branch;
+  for (const Conditional *conditional : llvm::reverse(conditionalsAround(offset)))
+    for (const auto &[directive, arm] : conditional->arms)
+      if (arm.contains(offset))
+        return &arm;
   return nullptr;
+}
+
+ArrayRef<Directive> Directives::directivesIn(Range range) const {
+  return itemsIn(all, range, [](const Directive &directive) { return directive.range.begin; });
+}
+
+ArrayRef<Word> Directives::wordsIn(Range range) const {
+  return itemsIn(words, range, [](const Word &word) { return word.offset; });
+}
+
+const Directive *Directives::findUnmatched(Range range) const {
+  SmallVector<const Directive *, 4> open;
+  for (const Directive &directive : directivesIn(range)) {
+    if (directive.kind == Directive::If)
+      open.push_back(&directive);
+    else if (directive.isConditional() && open.empty())
+      return &directive;
+    else if (directive.kind == Directive::EndIf)
+      open.pop_back();
+  }
+  return open.empty() ? nullptr : open.back();
 }
 
 } // namespace unspill

@@ -2,83 +2,220 @@
 
 #include "source/builds/Macros.h"
 
+#include <llvm/ADT/SetVector.h>
+
 using namespace clang;
 
 namespace unspill {
 namespace {
 
-void forEachCallee(const FunctionDecl &function,
-                   llvm::function_ref<void(const FunctionDecl &)> visit) {
-  forEach<CallExpr>(function.getBody(), [&](const CallExpr *call) {
-    if (const FunctionDecl *callee = call->getDirectCallee())
-      visit(callee->getDefinition() ? *callee->getDefinition() : *callee);
-  });
+constexpr llvm::StringLiteral Placeholder = ";\n";
+
+/// The start of the next line if only blanks or a comment come before it; otherwise `offset`.
+unsigned pastLine(StringRef text, unsigned offset) {
+  const size_t end = text.find('\n', offset);
+  const StringRef rest = text.slice(offset, end).trim();
+  const bool isSpare = rest.empty() || (rest.starts_with("//") && !rest.ends_with("\\"));
+  return isSpare && end != StringRef::npos ? end + 1 : offset;
+}
+
+/// The function with the comments that lead it, if the rest of the text means the same without it.
+std::optional<Range> removableRangeOf(const Unit &unit, const FunctionDecl &function) {
+  const Directives &directives = unit.macros().main();
+  const StringRef text = unit.text().str();
+  const Range extent = unit.extent(function.getSourceRange());
+  const ArrayRef<ExpandedToken> before = unit.tokensIn({0, extent.begin});
+  if (!unit.isWritten(function.getEndLoc()) || !unit.isInText(function.getEndLoc()) ||
+      (!before.empty() && before.back().kind != tok::semi && before.back().kind != tok::r_brace) ||
+      (function.getBeginLoc().isMacroID() &&
+       unit.tokensIn(extent).front().location != function.getBeginLoc()))
+    return std::nullopt;
+
+  const unsigned previous = before.empty() ? 0 : unit.extent(before.back().location).end;
+  unsigned start = previous;
+  if (const auto between = directives.directivesIn({start, extent.begin}); !between.empty()) {
+    start = between.back().range.end;
+    // A conditional before it may hold an attribute of the function.
+    for (const Directive &directive : between) {
+      const size_t line = text.take_front(directive.range.begin).rtrim().rfind('\n') + 1;
+      const StringRef last = text.slice(line, directive.range.begin).trim();
+      if (directive.isConditional() &&
+          !directives.wordsIn({unsigned(line), directive.range.begin}).empty() &&
+          !last.starts_with("#") && !last.ends_with(";") && !last.ends_with("}"))
+        return std::nullopt;
+    }
+  }
+  const Range range{start == 0 ? 0 : pastLine(text, start), pastLine(text, extent.end)};
+  const StringRef code = text.slice(range.begin, range.end);
+  const auto lasts = [](const Directive &directive) {
+    return !directive.isConditional() && directive.kind != Directive::Hint;
+  };
+  if (directives.findUnmatched(range) || llvm::any_of(directives.directivesIn(range), lasts) ||
+      code.count("LINTBEGIN") != code.count("LINTEND"))
+    return std::nullopt;
+  return range;
+}
+
+ArrayRef<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
+  const auto from = [&](unsigned offset) {
+    return llvm::partition_point(unit.functions(), [&](const FunctionDecl *function) {
+      return unit.offset(function->getLocation()) < offset;
+    });
+  };
+  return {from(range.begin), from(range.end)};
 }
 
 } // namespace
 
-Outline::Outline(std::shared_ptr<const Unit> whole) : unit(std::move(whole)) {
-  llvm::DenseMap<const FunctionDecl *, size_t> indices;
-  for (const auto [index, function] : llvm::enumerate(unit->functions()))
-    indices[function] = index;
-  for (const FunctionDecl *decl : unit->functions()) {
-    Function &function = functions.emplace_back(decl->getName());
-    const SourceRange braces = decl->getBody()->getSourceRange();
-    if (braces.getBegin().isFileID() && braces.getEnd().isFileID() &&
-        unit->isInText(braces.getBegin()) && unit->isInText(braces.getEnd()) &&
-        unit->text().str()[unit->offset(braces.getEnd())] == '}' &&
-        !unit->macros().checkMovable(unit->extent(braces)))
-      function.body = unit->extent(braces);
-    forEachCallee(*decl, [&](const FunctionDecl &callee) {
-      if (const auto found = indices.find(&callee); found != indices.end())
-        function.callees.push_back(found->second);
-    });
-  }
+Outline::Outline(const Unit &whole) {
+  for (const FunctionDecl *function : whole.functions())
+    functions.insert(function->getNameAsString());
+  const Range all{0, whole.text().size()};
+  // Leaving anything out would change the line numbers.
+  parts = whole.macros().positionalWords().empty() ? split(whole, all)
+                                                   : std::vector{partOf(whole, all, false)};
 }
 
-std::vector<Range> Outline::bodiesBeyond(StringRef focus, StringRef text) const {
-  const StringRef old = unit->text().str();
-  const unsigned head = std::ranges::mismatch(old, text).in1 - old.begin();
-  const auto oldRest = llvm::reverse(old.substr(head));
-  const auto newRest = llvm::reverse(text.substr(head));
-  const unsigned tail =
-      std::mismatch(oldRest.begin(), oldRest.end(), newRest.begin(), newRest.end()).first.base() -
-      old.begin();
+Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const {
+  const Directives &directives = unit.macros().main();
+  Part part{.text = unit.text().slice(range), .canHide = canHide};
+  llvm::DenseSet<unsigned> prototypes;
+  if (!canHide)
+    for (const Decl *decl : unit.declarations())
+      if (isa<FunctionDecl>(decl))
+        prototypes.insert(unit.offset(decl->getLocation()));
 
-  std::vector<bool> needed(functions.size());
-  std::vector<size_t> pending;
-  for (const auto [index, function] : llvm::enumerate(functions))
-    if (function.name == focus || (function.body.end > head && function.body.begin < tail))
-      pending.push_back(index);
-  while (!pending.empty()) {
-    const size_t index = pending.back();
-    pending.pop_back();
-    if (!needed[index])
-      llvm::append_range(pending, functions[index].callees);
-    needed[index] = true;
+  llvm::SetVector<StringRef> words;
+  for (const Word &word : directives.wordsIn(range)) {
+    const auto earlier = directives.directivesIn({range.begin, word.offset});
+    if (!prototypes.contains(word.offset) &&
+        (earlier.empty() || !earlier.back().range.contains(word.offset)))
+      words.insert(word.text);
   }
-
-  std::vector<Range> bodies;
-  for (const auto [index, function] : llvm::enumerate(functions)) {
-    const unsigned shift = function.body.begin < tail ? 0 : text.size() - old.size();
-    if (!needed[index] && function.body.size() > 0)
-      bodies.push_back({function.body.begin + shift, function.body.end + shift});
-  }
-  return bodies;
-}
-
-bool reachesMissingBody(const Unit &unit, const FunctionDecl &function) {
-  llvm::SmallSetVector<const FunctionDecl *, 8> reached;
-  reached.insert(&function);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (!reached[i]->hasBody())
-      return true;
-    forEachCallee(*reached[i], [&](const FunctionDecl &callee) {
-      if (!callee.isImplicit() && unit.isInText(callee.getLocation()))
-        reached.insert(&callee);
+  for (const FunctionDecl *function : functionsIn(unit, range)) {
+    part.defines.push_back(function->getNameAsString());
+    // A name may be pasted together.
+    forEach<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
+      if (isa<FunctionDecl>(name->getDecl()))
+        words.insert(name->getDecl()->getName());
     });
   }
-  return false;
+  for (size_t next = 0; next < words.size(); ++next) {
+    if (definesFunction(words[next]) && !llvm::is_contained(part.defines, words[next]))
+      part.names.insert(words[next]);
+    unit.macros().forEachDefinition(words[next], [&](Macros::Position, const Directive &macro) {
+      words.insert_range(macro.mentions);
+    });
+  }
+  return part;
+}
+
+std::vector<Outline::Part> Outline::split(const Unit &unit, Range range) const {
+  std::vector<Part> found;
+  for (const FunctionDecl *function : functionsIn(unit, range))
+    if (const auto own = removableRangeOf(unit, *function); own && range.contains(*own)) {
+      if (own->begin > range.begin)
+        found.push_back(partOf(unit, {range.begin, own->begin}, false));
+      found.push_back(partOf(unit, *own, true));
+      range.begin = own->end;
+    }
+  if (range.size() > 0)
+    found.push_back(partOf(unit, range, false));
+  return found;
+}
+
+std::vector<bool> Outline::partsFor(StringRef function) const {
+  llvm::StringSet<> callers{function};
+  const auto isCaller = [&](StringRef name) { return callers.contains(name); };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const Part &part : parts)
+      if (llvm::any_of(part.names.keys(), isCaller))
+        for (const std::string &name : part.defines)
+          grew |= callers.insert(name).second;
+
+  llvm::StringSet<> wanted = callers;
+  std::vector<bool> needed(parts.size());
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const size_t index : llvm::reverse(llvm::seq(parts.size()))) {
+      const Part &part = parts[index];
+      if (needed[index] || (part.canHide && !wanted.contains(part.defines.front())))
+        continue;
+      grew = needed[index] = true;
+      for (const StringRef name : part.names.keys()) {
+        wanted.insert(name);
+        // The variants that earlier rewrites made of a helper can serve again.
+        const std::string stem = name.str() + "_";
+        for (auto variant = functions.lower_bound(stem);
+             variant != functions.end() && variant->starts_with(stem); ++variant)
+          wanted.insert(*variant);
+      }
+    }
+  return needed;
+}
+
+bool Outline::isUneditedAround(StringRef function) const {
+  return llvm::none_of(llvm::zip_equal(parts, partsFor(function)), [](const auto &entry) {
+    return std::get<0>(entry).isEdited && std::get<1>(entry);
+  });
+}
+
+Outline::Excerpt Outline::excerptFor(StringRef function) {
+  shown = partsFor(function);
+  Excerpt excerpt;
+  llvm::StringSet<> defined;
+  for (const auto [index, part] : llvm::enumerate(parts)) {
+    if (shown[index]) {
+      excerpt.text += part.text;
+      defined.insert_range(part.defines);
+    } else if (index == 0 || shown[index - 1]) {
+      excerpt.text += Text::standingFor(Placeholder, part.text.origin(0));
+    }
+  }
+  for (const auto [index, part] : llvm::enumerate(parts))
+    for (const StringRef name : part.names.keys())
+      if (!shown[index] && defined.contains(name))
+        excerpt.calledElsewhere.insert(name);
+  return excerpt;
+}
+
+void Outline::update(const Unit &excerpt) {
+  const Text &text = excerpt.text();
+  for (const FunctionDecl *function : excerpt.functions())
+    functions.insert(function->getNameAsString());
+
+  std::vector<Part> updated;
+  unsigned done = 0;
+  for (size_t first = 0, hidden = 0; first < parts.size();) {
+    for (hidden = first; hidden < parts.size() && shown[hidden];)
+      ++hidden;
+    size_t end = hidden == parts.size() ? text.size() : text.str().find(Placeholder, done);
+    while (end < text.size() &&
+           (text.isOriginal(end) || text.origin(end) != parts[hidden].text.origin(0)))
+      end = text.str().find(Placeholder, end + 1);
+    invariant(end <= text.size(), "no step edits between declarations");
+
+    for (Part &part : split(excerpt, {done, static_cast<unsigned>(end)})) {
+      part.isEdited = std::none_of(&parts[first], parts.data() + hidden, [&](const Part &old) {
+        return !old.isEdited && old.text == part.text;
+      });
+      updated.push_back(std::move(part));
+    }
+    done = end + Placeholder.size();
+    for (first = hidden; first < parts.size() && !shown[first]; ++first)
+      updated.push_back(std::move(parts[first]));
+    // A step may have added text after the last placeholder.
+    if (first == parts.size() && done < text.size())
+      updated.push_back({.text = text.slice({done, text.size()}), .isEdited = true});
+  }
+  parts = std::move(updated);
+  shown.clear();
+}
+
+Text Outline::whole() const {
+  Text text;
+  for (const Part &part : parts)
+    text += part.text;
+  return text;
 }
 
 } // namespace unspill

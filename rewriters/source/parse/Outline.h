@@ -1,4 +1,4 @@
-// Which function bodies a parse can leave out when a step is about one function.
+// The program's text in parts, so that work on one function costs no time for the others.
 #pragma once
 
 #include "source/parse/Unit.h"
@@ -7,25 +7,41 @@ namespace unspill {
 
 class Outline {
 public:
-  /// `unit` is a parse that left nothing out.
-  explicit Outline(std::shared_ptr<const Unit> unit);
+  /// `whole` is a parse of all the text.
+  explicit Outline(const Unit &whole);
 
-  /// The bodies in `text` that are as the unit has them, and that `focus` did not reach there.
-  std::vector<Range> bodiesBeyond(llvm::StringRef focus, llvm::StringRef text) const;
+  struct Excerpt {
+    /// With a semicolon in the place of each run of functions that is left out.
+    Text text;
+    /// The excerpt's functions that those call.
+    llvm::StringSet<> calledElsewhere;
+  };
+  /// The text without the functions that neither call `function` nor are called by it or them.
+  Excerpt excerptFor(llvm::StringRef function);
+  /// Takes in the edited text of the last excerpt.
+  void update(const Unit &excerpt);
+
+  /// Whether nothing in the excerpt for `function` has been edited.
+  bool isUneditedAround(llvm::StringRef function) const;
+  bool definesFunction(llvm::StringRef name) const { return functions.contains(name.str()); }
+  Text whole() const;
 
 private:
-  struct Function {
-    llvm::StringRef name;
-    /// Empty if the text after the body needs it.
-    Range body;
-    std::vector<size_t> callees;
+  struct Part {
+    Text text;
+    /// The functions that it defines, and those that it may name in any build.
+    std::vector<std::string> defines;
+    llvm::StringSet<> names;
+    bool canHide = false;
+    bool isEdited = false;
   };
+  std::vector<Part> split(const Unit &unit, Range range) const;
+  Part partOf(const Unit &unit, Range range, bool canHide) const;
+  std::vector<bool> partsFor(llvm::StringRef function) const;
 
-  std::shared_ptr<const Unit> unit;
-  std::vector<Function> functions;
+  std::vector<Part> parts;
+  std::vector<bool> shown;
+  std::set<std::string> functions;
 };
-
-/// Whether `function` reaches a function of the text that has no body.
-bool reachesMissingBody(const Unit &unit, const clang::FunctionDecl &function);
 
 } // namespace unspill

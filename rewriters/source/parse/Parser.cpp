@@ -1,10 +1,9 @@
 #include "source/parse/Parser.h"
 
-#include "language/opencl/Dialect.h"
 #include "source/parse/Directives.h"
-#include "source/text/Document.h"
-#include "source/parse/Outline.h"
 #include "source/parse/Precompiled.h"
+#include "source/text/Document.h"
+#include "source/text/Style.h"
 
 #include <clang/Frontend/CompilerInvocation.h>
 #include <llvm/Support/Path.h>
@@ -31,36 +30,70 @@ const char *problemWith(StringRef text) {
     return "the program is larger than 64 MB";
   // Hosts that embed a kernel often end it with a null byte.
   if (text.rtrim('\0').contains('\0') || text.starts_with('\0'))
-    return "the file is binary, not OpenCL C source";
+    return "the file is binary, not source code";
   return nullptr;
+}
+
+/// Makes the conditionals in `buffer` take the arms that the build imposes.
+void force(std::string &buffer, const Directives &directives, const Build &build) {
+  for (const Directive &directive : directives.all)
+    if (const auto outcome =
+            build.forced.find(buffer.substr(directive.range.begin, directive.range.size()));
+        outcome != build.forced.end())
+      blankOut(buffer, directive.range,
+               std::string(directive.kind == Directive::If ? "#if " : "#elif ") +
+                   (outcome->second ? "1" : "0"));
+}
+
+Context contextOf(const Program &program, const Frontend &frontend, BuildSearch search) {
+  const Text text = Document(program).text();
+  Context context{.style = std::make_shared<Style>(text.str()),
+                  .isShared = program.isShared,
+                  .search = search,
+                  .hasOneBuild = program.builds.size() == 1};
+  Origin start = 0;
+  for (const Piece &piece : program.pieces) {
+    if (piece.varies)
+      context.varying.push_back({start, Origin(start + piece.text.size())});
+    start += piece.text.size();
+  }
+  const auto first = frontend.macrosOf(program.builds.front());
+  for (const BuildOptions &options : llvm::drop_begin(program.builds)) {
+    std::vector<std::pair<std::string, std::string>> differences;
+    std::ranges::set_symmetric_difference(first, frontend.macrosOf(options),
+                                          std::back_inserter(differences));
+    context.differing.insert_range(llvm::make_first_range(differences));
+  }
+  return context;
 }
 
 } // namespace
 
-struct Parser::Build {
-  HostOptions host;
+struct Parser::Reader {
   Setup setup;
-  /// The latest parse with no focus.
-  std::shared_ptr<const Unit> whole;
-  std::optional<Outline> outline;
-  /// The latest parses for steps, with their focus if they left anything out. A rule takes the same
-  /// steps to decide and to act, and again for each other home that it tries.
-  std::deque<std::pair<std::string, std::shared_ptr<const Unit>>> recent;
+  /// A rule takes the same steps to decide and to act, and again for each home that it tries.
+  std::deque<std::shared_ptr<const Unit>> recent;
 
-  void remember(StringRef focus, std::shared_ptr<const Unit> unit) {
-    recent.emplace_back(focus, std::move(unit));
+  void remember(std::shared_ptr<const Unit> unit, size_t most) {
+    recent.push_back(std::move(unit));
     size_t bytes = 0;
-    for (const auto &[name, kept] : recent)
-      bytes += kept->ast().getASTAllocatedMemory() + kept->text().size() * (1 + sizeof(Origin));
+    for (const auto &kept : recent)
+      bytes += kept->ast().getASTAllocatedMemory() +
+               kept->text().size() * (1 + sizeof(Origin) + sizeof(Mark));
     // One out for each one in keeps the size; two shrink it.
-    for (size_t excess = (recent.size() > MaxRecentParses) + 2 * (bytes > MaxRecentBytes);
-         excess > 0 && !recent.empty(); --excess)
+    for (size_t excess = (recent.size() > most) + 2 * (bytes > MaxRecentBytes);
+         excess > 0 && recent.size() > 1; --excess)
       recent.pop_front();
   }
 };
 
-Parser::Parser(const Program &program)
-    : program(program), files(llvm::makeIntrusiveRefCnt<Files>()), builds(program.builds.size()) {
+Parser::Parser(const Program &program, const Frontend &frontend, BuildSearch search)
+    : program(program), frontend(frontend),
+      context(std::make_shared<Context>(contextOf(program, frontend, search))),
+      files(llvm::makeIntrusiveRefCnt<Files>()) {
+  for (const Piece &piece : program.pieces)
+    if (!llvm::is_contained(directories, directoryOf(piece.path)))
+      directories.push_back(directoryOf(piece.path));
   const auto editable = std::ranges::find(program.pieces, true, &Piece::editable);
   const Piece &main = editable == program.pieces.end() ? program.pieces.back() : *editable;
   const bool isWholeFile = program.pieces.size() == 1 && main.offset == 0;
@@ -72,34 +105,13 @@ Parser::Parser(const Program &program)
 
 Parser::~Parser() = default;
 
-Parser::Build &Parser::prepare(size_t index) {
-  if (builds[index])
-    return *builds[index];
-  builds[index] = std::make_unique<Build>(HostOptions(program.builds[index]));
-  Build &build = *builds[index];
-  std::vector<std::string> directories;
-  for (const Piece &piece : program.pieces)
-    if (!llvm::is_contained(directories, directoryOf(piece.path)))
-      directories.push_back(directoryOf(piece.path));
-
-  const Text original = Document(program).text();
-  Dialect dialect;
-  build.setup = makeSetup(build.host, dialect, directories);
-  build.whole = run(build, original);
-  for (bool improved = true; improved;) {
-    improved = false;
-    for (const Dialect &next : dialectsToTry(dialect, build.host, build.whole->errors())) {
-      Build trial{build.host, makeSetup(build.host, next, directories)};
-      trial.whole = run(trial, original);
-      if (trial.whole->errors().size() < build.whole->errors().size()) {
-        build = std::move(trial);
-        dialect = next;
-        improved = true;
-        break;
-      }
-    }
-  }
-  return build;
+void Parser::restart(llvm::StringSet<> calledElsewhere, const Build *kept) {
+  auto next = std::make_shared<Context>(*context);
+  next->calledElsewhere = std::move(calledElsewhere);
+  context = std::move(next);
+  std::erase_if(readers, [&](const auto &entry) { return !kept || entry.first != *kept; });
+  for (auto &[build, reader] : readers)
+    reader->recent.clear();
 }
 
 void Parser::checkTerminators(Parse &parse) const {
@@ -118,72 +130,53 @@ void Parser::checkTerminators(Parse &parse) const {
   }
 }
 
-std::shared_ptr<const Unit> Parser::run(const Build &build, Text text,
-                                        ArrayRef<Range> bodiesToSkip) {
+std::shared_ptr<const Unit> Parser::run(const Setup &setup, const Build &build, Text text) {
   auto parse = std::make_unique<Parse>();
   parse->text = std::move(text);
-  Request request{build.setup, path, parse->text.str().str(),
-                  build.setup.builtins + build.setup.definitions};
-  std::vector<std::string> problems = build.host.errors;
+  parse->context = context;
+  Request request{setup, path, parse->text.str().str(), setup.builtins + setup.definitions};
+
+  std::vector<std::string> problems = setup.errors;
   if (const char *problem = problemWith(request.buffer))
     problems.emplace_back(problem);
   if (!problems.empty())
     request.buffer.assign(request.buffer.size(), ' ');
-  for (const Range body : bodiesToSkip)
-    blankOut(request.buffer, body, ";");
-  if (program.dropsIncludes)
-    for (const Directive &directive :
-         Directives(request.buffer, build.setup.invocation->getLangOpts(), /*keepWords=*/false).all)
-      if (directive.kind == Directive::Include)
+  if (program.dropsIncludes || !build.forced.empty()) {
+    const Directives directives(request.buffer, setup.invocation->getLangOpts(),
+                                /*keepWords=*/false);
+    force(request.buffer, directives, build);
+    for (const Directive &directive : directives.all)
+      if (program.dropsIncludes && directive.kind == Directive::Include)
         blankOut(request.buffer, directive.range);
-
+  }
   skipPrelude(request, files, *parse);
   compile(std::move(request), files, *parse);
-  addHints(*parse);
+  frontend.explainErrors(*parse);
   checkTerminators(*parse);
   for (std::string &problem : problems)
     parse->errors.push_back({{}, std::move(problem), 0, /*spoilsAll=*/true});
-  Origin start = 0;
-  for (const Piece &piece : program.pieces) {
-    const Range origins{start, Origin(start + piece.text.size())};
-    start = origins.end;
-    if (piece.varies)
-      parse->varying.push_back(origins);
-  }
-  parse->isShared = program.isShared;
+
+  const SourceManager &sources = parse->ast->getSourceManager();
+  parse->text.markFrom(sources.getLocForStartOfFile(sources.getMainFileID()).getRawEncoding());
   return std::make_shared<Unit>(std::move(parse));
 }
 
-std::shared_ptr<const Unit> Parser::parse(Text text, size_t index, StringRef focus) {
-  Build &build = prepare(index);
-  if (build.whole->text() == text)
-    return build.whole;
-  for (const auto &[name, unit] : build.recent)
-    if ((name.empty() || name == focus) && unit->text() == text) {
-      if (focus.empty()) {
-        build.outline.reset();
-        build.whole = unit;
-      }
-      return unit;
-    }
-  if (!focus.empty()) {
-    if (!build.outline)
-      build.outline.emplace(build.whole);
-    const std::vector<Range> bodies = build.outline->bodiesBeyond(focus, text.str());
-    auto unit = run(build, text, bodies);
-    const FunctionDecl *function = unit->function(focus);
-    const bool isEnough = bodies.empty() || (function && !reachesMissingBody(*unit, *function));
-    if (!isEnough)
-      unit = run(build, std::move(text));
-    build.remember(isEnough && !bodies.empty() ? focus : "", unit);
-    return unit;
+std::shared_ptr<const Unit> Parser::parse(Text text, const Build &build) {
+  std::unique_ptr<Reader> &reader = readers[build];
+  if (!reader) {
+    std::map<std::string, std::shared_ptr<const Unit>> trials;
+    reader = std::make_unique<Reader>(
+        frontend.setUp(build.options, directories, [&](const Setup &setup) {
+          return (trials[setup.builtinsKey] = run(setup, build, text))->errors().vec();
+        }));
+    reader->recent.push_back(trials.at(reader->setup.builtinsKey));
   }
-  build.outline.reset();
-  return build.whole = run(build, std::move(text));
-}
-
-std::shared_ptr<const Unit> parseProgram(const Program &program, size_t build) {
-  return Parser(program).parse(Document(program).text(), build);
+  for (const auto &unit : reader->recent)
+    if (unit->text() == text)
+      return unit;
+  reader->remember(run(reader->setup, build, std::move(text)),
+                   std::max<size_t>(2, MaxRecentParses / readers.size()));
+  return reader->recent.back();
 }
 
 } // namespace unspill

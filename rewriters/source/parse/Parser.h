@@ -1,40 +1,41 @@
-// Parses the program's text as a driver would, and again after every step.
+// Parses the program's text as a compiler would, and again after every step.
 #pragma once
 
-#include "source/parse/Unit.h"
-#include "unspill/Program.h"
-
-#include <llvm/ADT/IntrusiveRefCntPtr.h>
+#include "source/parse/Frontend.h"
 
 namespace unspill {
 
-class Files;
+/// One way to read the text.
+struct Build {
+  BuildOptions options;
+  /// Outcomes that are imposed on the #if and #elif lines that have these texts.
+  std::map<std::string, bool> forced;
+  auto operator<=>(const Build &) const = default;
+};
 
 class Parser {
 public:
-  explicit Parser(const Program &program);
+  Parser(const Program &program, const Frontend &frontend, BuildSearch search);
   ~Parser();
 
-  /// Parses `text` under the program's build number `build`. If `focus` names a function, the
-  /// bodies of functions that it cannot reach may be left out.
-  std::shared_ptr<const Unit> parse(Text text, size_t build, llvm::StringRef focus = {});
+  /// The first text that is parsed under a build settles that build's dialect.
+  std::shared_ptr<const Unit> parse(Text text, const Build &build);
+  /// Starts on a text from which the functions named in `calledElsewhere` have lost callers.
+  /// Forgets every parse, and the dialects of all builds but `kept`.
+  void restart(llvm::StringSet<> calledElsewhere, const Build *kept);
 
 private:
-  struct Build;
-
-  /// Settles the build's dialect on the original text, the first time.
-  Build &prepare(size_t build);
-  std::shared_ptr<const Unit> run(const Build &build, Text text,
-                                  llvm::ArrayRef<Range> bodiesToSkip = {});
+  struct Reader;
+  std::shared_ptr<const Unit> run(const Setup &setup, const Build &build, Text text);
   void checkTerminators(Parse &parse) const;
 
   const Program &program;
+  const Frontend &frontend;
+  std::shared_ptr<const Context> context;
   llvm::IntrusiveRefCntPtr<Files> files;
   std::string path;
-  std::vector<std::unique_ptr<Build>> builds;
+  std::vector<std::string> directories;
+  std::map<Build, std::unique_ptr<Reader>> readers;
 };
-
-/// Parses the program as it is. The unit does not refer to `program`.
-std::shared_ptr<const Unit> parseProgram(const Program &program, size_t build = 0);
 
 } // namespace unspill

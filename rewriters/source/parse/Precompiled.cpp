@@ -203,8 +203,7 @@ bool canMove(const Directive &directive, StringRef line) {
   if (directive.kind == Directive::If)
     return line.split('\n').first.size() >= Taken.size();
   const StringRef keyword = line.drop_front().ltrim();
-  return directive.kind != Directive::Other || keyword.starts_with("pragma") ||
-         keyword.starts_with("error") || keyword.starts_with("warning");
+  return directive.kind != Directive::Other || keyword.starts_with("pragma");
 }
 
 std::string repeated(StringRef line, size_t times) {

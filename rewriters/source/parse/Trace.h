@@ -24,7 +24,7 @@ struct MacroCall {
   const clang::MacroInfo *macro;
   /// Whether it or a macro that it calls uses # or ##.
   bool pastes = false;
-  /// Every macro that expanding it reaches.
+  /// For an outermost call: every macro that expanding it reaches.
   llvm::SmallVector<const clang::IdentifierInfo *, 2> reaches;
 };
 

@@ -1,9 +1,8 @@
 #include "source/parse/Unit.h"
 
 #include "source/builds/Macros.h"
-#include "source/text/Style.h"
+#include "source/builds/Options.h"
 
-#include <clang/Sema/IdentifierResolver.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
@@ -13,33 +12,57 @@ namespace unspill {
 Unit::Unit(std::unique_ptr<Parse> parsed) : parse(std::move(parsed)) {
   for (const Decl *decl : parse->declarations)
     if (const auto *function = dyn_cast<FunctionDecl>(decl);
-        function && function->doesThisDeclarationHaveABody() && function->getBody())
+        function && function->doesThisDeclarationHaveABody() && function->getBody()) {
       defined.push_back(function);
+      byName[function->getName()].push_back(function);
+    }
+  ownMacros = std::make_unique<Macros>(*this);
+  ownOptions = std::make_unique<Options>(*this);
 }
 
 Unit::~Unit() = default;
 
-const Macros &Unit::macros() const {
-  if (!lazyMacros)
-    lazyMacros = std::make_unique<Macros>(*this);
-  return *lazyMacros;
+std::optional<Option> Unit::optionAt(const Stmt *node) const {
+  const auto *value = dyn_cast<OpaqueValueExpr>(node);
+  return value ? options().at(value) : std::nullopt;
 }
 
-const Style &Unit::style() const {
-  if (!lazyStyle)
-    lazyStyle = std::make_unique<Style>(text().str());
-  return *lazyStyle;
+bool Unit::mayBeAnyValue(StringRef name) const {
+  return options().values.contains(name) && !options().constants.contains(name);
 }
 
-const FunctionDecl *Unit::function(StringRef name) const {
-  const auto *found =
-      llvm::find_if(functions(), [&](const FunctionDecl *f) { return f->getName() == name; });
-  return found == functions().end() ? nullptr : *found;
+bool Unit::isGeneric(TypeLoc type) const { return options().setsType(type); }
+
+bool Unit::mayHaveUnseenCallers(const FunctionDecl &function) const {
+  return isShared() || parse->context->calledElsewhere.contains(function.getName()) ||
+         macros().isNamedUnseen(function.getName());
 }
 
-bool Unit::isTypeName(StringRef name) const {
-  IdentifierResolver resolver(preprocessor());
-  return llvm::any_of(resolver.decls(&ast().Idents.get(name)), llvm::IsaPred<TypeDecl>);
+DeclId Unit::idOf(const NamedDecl &decl) const {
+  // At file scope only functions can share a name, so the rest are found in any arm of an #if.
+  if (!isInText(decl.getLocation()) ||
+      (!isa<FunctionDecl>(decl) && !decl.getParentFunctionOrMethod()))
+    return {0, decl.getNameAsString()};
+  const unsigned at = offset(decl.getLocation());
+  DeclId id{text().origin(at), decl.getNameAsString()};
+  if (isa<FunctionDecl>(decl))
+    for (const FunctionDecl *namesake : byName.lookup(id.name)) {
+      if (namesake == &decl)
+        break;
+      id.rank += text().origin(offset(namesake->getLocation())) == id.origin;
+    }
+  return id;
+}
+
+const FunctionDecl *Unit::function(const DeclId &id) const {
+  const auto namesakes = byName.lookup(id.name);
+  for (const FunctionDecl *function : namesakes)
+    if (idOf(*function) == id)
+      return function;
+  // The name of a function that a step added is unique, and has no origin of its own.
+  const bool isNew = namesakes.size() == 1 && isWritten(namesakes[0]->getLocation()) &&
+                     !text().isOriginal(offset(namesakes[0]->getLocation()));
+  return isNew ? namesakes[0] : nullptr;
 }
 
 void Unit::addToIndex(const Decl *function) const {
@@ -50,6 +73,9 @@ void Unit::addToIndex(const Decl *function) const {
     for (const Stmt *child : node->children())
       if (child)
         index.parents[child] = node;
+    if (mayHaveSideParts(node))
+      for (const Stmt *part : sidePartsOf(node))
+        index.parents[part] = node;
     if (const auto *name = dyn_cast<DeclRefExpr>(node)) {
       if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
         index.uses[variable].push_back(name);
@@ -73,7 +99,16 @@ const Stmt *Unit::parent(const Stmt *node) const {
     if (location.isInvalid() || (range.getBegin() <= location && location <= range.getEnd()))
       addToIndex(decl);
   };
-  llvm::for_each(functions(), addIfAround);
+  if (location.isInvalid()) {
+    llvm::for_each(functions(), addIfAround);
+  } else if (isInText(location)) {
+    // One macro call may define several.
+    const auto *next = llvm::partition_point(functions(), [&](const FunctionDecl *function) {
+      return sources().getExpansionRange(function->getEndLoc()).getEnd() < location;
+    });
+    for (; next != functions().end() && offset((*next)->getBeginLoc()) <= offset(location); ++next)
+      addIfAround(*next);
+  }
   for (size_t i = 0; i < parse->headerFunctions.size() && !index.parents.contains(node); ++i)
     addIfAround(parse->headerFunctions[i]);
   return index.parents.lookup(node);
@@ -98,6 +133,8 @@ bool Unit::isStatement(const Stmt *node) const {
     return true;
   if (const auto *branch = dyn_cast<IfStmt>(above))
     return node != branch->getCond();
+  if (isa<BlockExpr>(above))
+    return true;
   if (const auto *label = dyn_cast<SwitchCase>(above))
     return node == label->getSubStmt();
   if (const auto *loop = dyn_cast<DoStmt>(above))
@@ -118,12 +155,12 @@ const Stmt *Unit::statementOf(const Stmt *node) const {
 }
 
 const DeclStmt *Unit::declaration(const VarDecl *variable) const {
-  addToIndex(dyn_cast<FunctionDecl>(variable->getDeclContext()));
+  addToIndex(variable->getDeclContext()->getNonClosureAncestor());
   return index.declarations.lookup(variable);
 }
 
 ArrayRef<const DeclRefExpr *> Unit::uses(const VarDecl *variable) const {
-  addToIndex(dyn_cast<FunctionDecl>(variable->getDeclContext()));
+  addToIndex(variable->getDeclContext()->getNonClosureAncestor());
   return index.uses[variable];
 }
 
@@ -165,6 +202,20 @@ std::optional<Range> Unit::spelled(SourceRange range) const {
   if (!extent(range).contains(result))
     return std::nullopt;
   return result;
+}
+
+bool Unit::standsOnce(Range range) const {
+  const auto calls = trace().callsAround(range);
+  return calls.empty() || calls.front()->range.begin == range.begin ||
+         (!calls.front()->pastes && trace().timesExpanded(range) == 1);
+}
+
+Text Unit::spellingOf(SourceRange range) const {
+  const CharSourceRange characters = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range),
+                                                              sources(), ast().getLangOpts());
+  Text spelling = Lexer::getSourceText(characters, sources(), ast().getLangOpts());
+  spelling.markFrom(characters.getBegin().getRawEncoding());
+  return spelling;
 }
 
 ArrayRef<ExpandedToken> Unit::tokens(SourceRange range) const {
@@ -221,15 +272,6 @@ const FunctionDecl *definitionCalledBy(const CallExpr *call) {
   const FunctionDecl *callee = call->getDirectCallee();
   const FunctionDecl *definition = callee ? callee->getDefinition() : nullptr;
   return definition && definition->getBody() ? definition : nullptr;
-}
-
-StringRef builtinCalledBy(const CallExpr *call) {
-  const FunctionDecl *callee = call->getDirectCallee();
-  if (!callee || !callee->getIdentifier() || callee->getDefinition())
-    return {};
-  const SourceManager &sources = callee->getASTContext().getSourceManager();
-  const bool isBuiltin = callee->isImplicit() || sources.isInSystemHeader(callee->getLocation());
-  return isBuiltin ? callee->getName() : StringRef();
 }
 
 } // namespace unspill

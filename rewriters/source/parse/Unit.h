@@ -1,24 +1,47 @@
 // One parse of the program's text under one set of build options.
 #pragma once
 
-#include "source/text/Refusal.h"
 #include "source/parse/Trace.h"
 #include "source/parse/Walk.h"
+#include "source/text/Refusal.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 
+#include <llvm/ADT/StringSet.h>
 #include <memory>
 #include <unordered_map>
 
 namespace unspill {
 
 class Macros;
+class Options;
 class Style;
+
+/// How far the builds that were not listed are looked for.
+struct BuildSearch {
+  bool areAllListed = false;
+  unsigned mostBuilds = 0;
+};
+
+/// What a parse cannot tell from its text.
+struct Context {
+  std::shared_ptr<const Style> style;
+  /// The origins of the pieces in whose place other programs have other text.
+  std::vector<Range> varying;
+  bool isShared = false;
+  BuildSearch search;
+  bool hasOneBuild = false;
+  /// The macros that the listed builds do not all define alike.
+  llvm::StringSet<> differing;
+  /// The names that are used in the functions which are left out of the text.
+  llvm::StringSet<> calledElsewhere;
+};
 
 /// What the parser hands over.
 struct Parse {
   Text text;
+  std::shared_ptr<const Context> context;
   Trace trace;
   /// Keeps `ast` and `preprocessor` alive.
   std::shared_ptr<void> owner;
@@ -40,6 +63,7 @@ struct Parse {
     std::string hint;
   };
   std::vector<Error> errors;
+  std::vector<Error> warnings;
 
   struct Inclusion {
     static constexpr int InText = -1;
@@ -57,11 +81,26 @@ struct Parse {
   /// The buffers in which the leading directives were precompiled, by name, each with the offset
   /// in the text of the #include that it ends in.
   llvm::StringMap<unsigned> prelude;
-  /// The origins of the pieces in whose place other programs have other text.
-  std::vector<Range> varying;
-  bool isShared = false;
 };
 
+/// Names a declaration in every parse of the program, whatever steps lie between.
+struct DeclId {
+  Origin origin = 0;
+  std::string name;
+  /// Tells apart the namesakes that one macro call declares.
+  unsigned rank = 0;
+  auto operator<=>(const DeclId &) const = default;
+};
+
+/// A value that each build may set as it likes, such as a number from -D.
+struct Option {
+  llvm::StringRef name;
+  /// Whether no build compiles unless it is an integer constant. If not, it may be any expression.
+  bool isConstant;
+};
+
+/// The tree shows one build. What another build could change there without a conditional is opaque:
+/// a value is an OpaqueValueExpr, and any other code is wrapped in a call of one.
 class Unit {
 public:
   explicit Unit(std::unique_ptr<Parse> parse);
@@ -77,13 +116,25 @@ public:
   const Parse &parsed() const { return *parse; }
   /// Whether the text is a header or a piece of several programs, so that code which this parse
   /// does not see may call its functions and use its variables.
-  bool isShared() const { return parse->isShared; }
+  bool isShared() const { return parse->context->isShared; }
+  /// Whether code that is not in this tree may call the function.
+  bool mayHaveUnseenCallers(const clang::FunctionDecl &function) const;
   /// Whether something at file scope has this name. Looking it up in the translation unit would
   /// miss what precompiled headers declare.
   bool isDeclared(llvm::StringRef name) const { return ast().Idents.get(name).getFETokenInfo(); }
-  bool isTypeName(llvm::StringRef name) const;
-  const Macros &macros() const;
-  const Style &style() const;
+
+  const Style &style() const { return *parse->context->style; }
+
+  /// The option that the node stands for, if it is an opaque value.
+  std::optional<Option> optionAt(const clang::Stmt *node) const;
+  /// Whether an option has this name, and is not known to be an integer constant in every build.
+  bool mayBeAnyValue(llvm::StringRef name) const;
+  /// Whether the type is a parameter of the build, so that code for it must suit any other.
+  bool isGeneric(clang::TypeLoc type) const;
+
+  // For the source layer alone.
+  const Macros &macros() const { return *ownMacros; }
+  const Options &options() const { return *ownOptions; }
 
   /// The unit's one object of type `Memo`, in which an analysis can keep its answers.
   template <class Memo> Memo &memo() const {
@@ -96,7 +147,10 @@ public:
 
   /// The functions that the main text defines, in order.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return defined; }
-  const clang::FunctionDecl *function(llvm::StringRef name) const;
+  /// Null if this build does not define it.
+  const clang::FunctionDecl *function(const DeclId &id) const;
+
+  DeclId idOf(const clang::NamedDecl &decl) const;
 
   // The tree, upwards.
 
@@ -115,27 +169,26 @@ public:
   /// The references to a function's own variable, in source order.
   llvm::ArrayRef<const clang::DeclRefExpr *> uses(const clang::VarDecl *variable) const;
 
-  /// Answers about variables that take a pass over their uses, kept for the analysis that gives
-  /// them.
-  struct VariableFacts {
-    std::optional<bool> isPlain;
-    std::optional<const clang::Expr *> onlyValue;
-    std::optional<const clang::Expr *> configurableLayout;
-  };
-  VariableFacts &factsAbout(const clang::VarDecl *variable) const { return facts[variable]; }
-
   // From the tree to the text.
 
   bool isInText(clang::SourceLocation location) const;
+  /// Whether the token is written where it stands, in the text or in an included file.
+  bool isWritten(clang::SourceLocation location) const { return location.isFileID(); }
+  /// The text of a range in any file; empty if it is not written out as a whole.
+  Text spellingOf(clang::SourceRange range) const;
   /// Where the token, or the outermost macro call that yields it, starts in the text.
   unsigned offset(clang::SourceLocation location) const;
   /// The text that holds `range`, widened to whole macro calls.
   Range extent(clang::SourceRange range) const;
   /// The text that spells exactly `range`, unless a macro hides one of its ends.
   std::optional<Range> spelled(clang::SourceRange range) const;
+  /// Whether the text reaches the parser once and as it is, unlike an argument that its macro
+  /// repeats or pastes.
+  bool standsOnce(Range range) const;
   /// A statement's tokens, with the semicolon that Clang leaves out.
   clang::SourceRange withSemicolon(const clang::Stmt *statement) const;
   llvm::ArrayRef<ExpandedToken> tokens(clang::SourceRange range) const;
+  llvm::ArrayRef<ExpandedToken> tokensIn(Range range) const { return trace().tokensIn(range); }
   Place place(clang::SourceLocation location) const;
   Place place(const clang::Stmt *node) const { return place(node->getBeginLoc()); }
   /// An expression on one line and in quotes, for a message.
@@ -156,20 +209,24 @@ private:
   std::unique_ptr<Parse> parse;
   std::vector<const clang::FunctionDecl *> defined;
   mutable Index index;
-  mutable std::unordered_map<const clang::VarDecl *, VariableFacts> facts;
-  mutable std::unique_ptr<Macros> lazyMacros;
-  mutable std::unique_ptr<Style> lazyStyle;
+  llvm::StringMap<llvm::SmallVector<const clang::FunctionDecl *, 1>> byName;
+  std::unique_ptr<Macros> ownMacros;
+  std::unique_ptr<Options> ownOptions;
   mutable llvm::SmallDenseMap<const void *, std::shared_ptr<void>> memos;
 };
 
-inline bool isKernel(const clang::FunctionDecl &function) {
-  return function.hasAttr<clang::DeviceKernelAttr>();
-}
-
 /// The definition of what `call` calls; null for a built-in or a function with no body.
 const clang::FunctionDecl *definitionCalledBy(const clang::CallExpr *call);
-/// The name of the built-in that `call` calls; empty for any other function.
-llvm::StringRef builtinCalledBy(const clang::CallExpr *call);
+/// Whether a build option chooses what the call does.
+inline bool isOpaqueCall(const clang::CallExpr *call) {
+  return llvm::isa<clang::OpaqueValueExpr>(call->getCallee()->IgnoreParenImpCasts());
+}
+
+/// The declaration's name, marked so that a step is refused if it means anything else where it
+/// lands.
+inline Text refer(const clang::NamedDecl *decl) {
+  return Text(decl->getName()).meaning(decl->getLocation().getRawEncoding());
+}
 
 /// A name in quotes, for a message.
 inline std::string quote(const clang::NamedDecl *decl) {

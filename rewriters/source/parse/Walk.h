@@ -8,6 +8,15 @@
 
 namespace unspill {
 
+/// The code that a node holds but that Clang does not count among its children: array sizes and
+/// other expressions in types, the values of enumerators, designators, and the body of a block.
+llvm::SmallVector<const clang::Stmt *, 2> sidePartsOf(const clang::Stmt *node);
+
+inline bool mayHaveSideParts(const clang::Stmt *node) {
+  return llvm::isa<clang::DeclStmt, clang::ExplicitCastExpr, clang::CompoundLiteralExpr,
+                   clang::UnaryExprOrTypeTraitExpr, clang::BlockExpr, clang::InitListExpr>(node);
+}
+
 /// The first node of type `Node` in `root`, itself included, that `test` accepts.
 template <class Node = clang::Stmt, class Test>
 const Node *findNode(const clang::Stmt *root, const Test &test) {
@@ -15,6 +24,10 @@ const Node *findNode(const clang::Stmt *root, const Test &test) {
     return nullptr;
   if (const auto *node = llvm::dyn_cast<Node>(root); node && test(node))
     return node;
+  if (mayHaveSideParts(root))
+    for (const clang::Stmt *part : sidePartsOf(root))
+      if (const Node *found = findNode<Node>(part, test))
+        return found;
   for (const clang::Stmt *child : root->children())
     if (const Node *found = findNode<Node>(child, test))
       return found;

@@ -39,11 +39,21 @@ Text Text::standingFor(llvm::StringRef bytes, Origin origin) {
 Text Text::slice(Range range) const { return std::move(Text().append(*this, range)); }
 
 Text &Text::append(const Text &other, Range range) {
+  invariant(range.begin <= range.end && range.end <= other.size(), "a range lies within its text");
   bytes.append(other.bytes, range.begin, range.size());
   origins.insert(origins.end(), other.origins.begin() + range.begin,
                  other.origins.begin() + range.end);
+  marks.insert(marks.end(), other.marks.begin() + range.begin, other.marks.begin() + range.end);
   return *this;
 }
+
+Text Text::meaning(Mark mark) const {
+  Text text = *this;
+  text.marks.assign(size(), mark);
+  return text;
+}
+
+void Text::markFrom(Mark first) { std::iota(marks.begin(), marks.end(), first); }
 
 Text Text::duplicate() const {
   Text text = *this;

@@ -4,6 +4,8 @@
 // through the origins, however many steps lie in between.
 #pragma once
 
+#include "source/text/Invariant.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -15,6 +17,14 @@ namespace unspill {
 
 /// A byte offset into the program's pieces as they were read, end to end.
 using Origin = std::uint32_t;
+
+/// What a byte meant in the parse that the current step reads: the raw source location of the token
+/// that it is a copy of, or of the declaration that it names.
+using Mark = std::uint32_t;
+/// New text, which may name only built-ins and what its own transaction declares.
+inline constexpr Mark Unmarked = 0;
+/// New text whose names are meant to bind to whatever they find where it lands.
+inline constexpr Mark Vouched = ~Mark{0};
 
 /// Half-open, in bytes.
 struct Range {
@@ -31,7 +41,8 @@ struct Range {
 class Text {
 public:
   Text() = default;
-  Text(std::string fresh) : bytes(std::move(fresh)), origins(bytes.size(), Unknown) {}
+  Text(std::string fresh)
+      : bytes(std::move(fresh)), origins(bytes.size(), Unknown), marks(bytes.size(), Unmarked) {}
   Text(const char *fresh) : Text(std::string(fresh)) {}
   Text(llvm::StringRef fresh) : Text(fresh.str()) {}
 
@@ -47,13 +58,16 @@ public:
   void truncate(unsigned size) {
     bytes.resize(size);
     origins.resize(size);
+    marks.resize(size);
   }
   Text &append(const Text &other, Range range);
   Text &operator+=(const Text &other) { return append(other, {0, other.size()}); }
   friend Text operator+(Text left, const Text &right) { return std::move(left += right); }
 
   /// Compares the origins too.
-  bool operator==(const Text &) const = default;
+  bool operator==(const Text &other) const {
+    return bytes == other.bytes && origins == other.origins;
+  }
 
   /// The same text as a duplicate, whose original stays where it is.
   Text duplicate() const;
@@ -62,12 +76,19 @@ public:
   /// Whether the byte is the original one, not new text or a duplicate.
   bool isOriginal(unsigned offset) const { return origins[offset] < Duplicate; }
 
+  Mark mark(unsigned offset) const { return marks[offset]; }
+  /// The same text with one mark for every byte.
+  Text meaning(Mark mark) const;
+  /// Marks the bytes as those that a parse has at `first` and after.
+  void markFrom(Mark first);
+
 private:
   static constexpr Origin Unknown = ~Origin{0};
   static constexpr Origin Duplicate = Origin{1} << 31;
 
   std::string bytes;
   std::vector<Origin> origins;
+  std::vector<Mark> marks;
 };
 
 /// Joins the parts that are not empty.

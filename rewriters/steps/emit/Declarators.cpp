@@ -1,8 +1,8 @@
 #include "steps/emit/Declarators.h"
 
-#include "analysis/values/Constants.h"
 #include "analysis/memory/Elements.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Constants.h"
+#include "analysis/values/Types.h"
 #include "source/text/Style.h"
 
 using namespace clang;
@@ -19,7 +19,7 @@ std::optional<Declaration> takeApart(Edits &edits, const DeclStmt *statement) {
   if (!whole)
     return std::nullopt;
   Declaration declaration{statement};
-  const ArrayRef<ExpandedToken> tokens = unit.trace().tokensIn(*whole);
+  const ArrayRef<ExpandedToken> tokens = unit.tokensIn(*whole);
   const auto endOf = [&](const ExpandedToken *token) { return unit.extent(token->location).end; };
   const ExpandedToken *next = tokens.begin();
   for (const Decl *decl : statement->decls()) {
@@ -43,7 +43,7 @@ std::optional<Declaration> takeApart(Edits &edits, const DeclStmt *statement) {
       depth += llvm::is_contained({tok::l_paren, tok::l_square, tok::l_brace}, next->kind) -
                llvm::is_contained({tok::r_paren, tok::r_square, tok::r_brace}, next->kind);
     for (const ExpandedToken *token : {first, name, next})
-      if (token->location.isMacroID()) {
+      if (!unit.isWritten(token->location)) {
         edits.requireWritten(token->location);
         return std::nullopt;
       }
@@ -64,8 +64,7 @@ Outcome separateDeclarators(Edits &edits, const DeclStmt *statement) {
   if (declaration->definesType || !unit.isStatement(statement))
     return Refusal{unit.place(statement), "this declaration cannot be split",
                    "declare its type and each of its variables in a statement of their own"};
-  if (auto refusal = unit.macros().checkUnconditional(unit.extent(statement->getSourceRange())))
-    return refusal;
+
   const auto &declarators = declaration->declarators;
   for (size_t i = 1; i < declarators.size(); ++i) {
     const Range between{declarators[i - 1].range.end, declarators[i].range.begin};
@@ -96,10 +95,30 @@ void removeDeclarators(Edits &edits, const DeclStmt *statement,
       edits.replace({later[-1].range.end, later->range.end}, {});
 }
 
-std::string spellingOf(const Unit &unit, SourceRange range) {
-  return Lexer::getSourceText(CharSourceRange::getTokenRange(range), unit.sources(),
-                              unit.ast().getLangOpts())
-      .str();
+Text spell(const Unit &unit, QualType type) {
+  const Language &language = languageOf(unit);
+  if (const auto *alias = type->getAs<TypedefType>())
+    return unit.sources().isInSystemHeader(alias->getDecl()->getLocation()) ||
+                   alias->getDecl()->isImplicit()
+               ? alias->getDecl()->getName()
+               : refer(alias->getDecl());
+  if (const RecordDecl *record = type->getAsRecordDecl(); record && record->getIdentifier())
+    return record->getKindName().str() + " " + refer(record);
+  if (!type->isPointerType())
+    return nameOf(unit, type);
+  const QualType target = type->getPointeeType();
+  const Space space = language.spaceOf(target);
+  const Space implied =
+      language.has(Feature::GenericPointers, unit.ast()) ? Space::Generic : Space::Private;
+  return join({space == implied ? Text() : language.keyword(space, unit.style()),
+               target.isConstQualified() ? "const" : "",
+               target.isVolatileQualified() ? "volatile" : "", spell(unit, target), "*"},
+              " ");
+}
+
+Text nameToRedeclare(const Unit &unit, const VarDecl *variable) {
+  return Text::standingFor(variable->getName(), unit.idOf(*variable).origin)
+      .meaning(refer(variable).mark(0));
 }
 
 bool hasDimensionsInTypedef(const VarDecl *array) {
@@ -113,11 +132,14 @@ std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
   std::vector<Expression> sizes;
   for (const auto &[written, size] :
        llvm::zip(writtenSizesOf(array), dimensionsOf(unit.ast(), array->getType()))) {
-    const std::string text = written ? spellingOf(unit, written->getSourceRange()) : "";
+    const Text text = written ? unit.spellingOf(written->getSourceRange()) : Text();
     // A fixed size that names a local constant might be out of scope where it is wanted.
     const bool isNumber =
-        text.empty() || (findNode<DeclRefExpr>(written) && fixedValue(unit, written));
-    sizes.push_back(isNumber ? number(size) : Expression{text, precedenceOf(written)});
+        !written || ((text.empty() || findNode<DeclRefExpr>(written)) && fixedValue(unit, written));
+    // One that cannot be spelled must not compile either, since no number would hold in every
+    // build.
+    sizes.push_back(isNumber ? number(size)
+                             : Expression{text.empty() ? "?" : text, precedenceOf(written)});
   }
   return sizes;
 }
@@ -147,17 +169,17 @@ Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
   while (type.getNextTypeLoc())
     type = type.getNextTypeLoc();
   if (record && !isAlias)
-    return record->getKindName().str() + " " + record->getNameAsString();
+    return spell(unit, type.getType());
   // A name that a function declares may be out of scope where the type is wanted.
   if (isAlias && !record &&
       !type.getType()->getAs<TypedefType>()->getDecl()->isDefinedOutsideFunctionOrMethod() &&
-      !unit.macros().isConfigurable(type))
-    return nameOf(type.getType());
+      !unit.isGeneric(type))
+    return nameOf(unit, type.getType());
   // A built-in type's words may have qualifiers between them.
-  if (!isAlias && type.getBeginLoc().isFileID() && type.getEndLoc().isFileID())
-    return nameOf(type.getType());
-  const std::string spelled = spellingOf(unit, type.getSourceRange());
-  return spelled.empty() && !unit.macros().isConfigurable(type) ? nameOf(type.getType()) : spelled;
+  if (!isAlias && unit.isWritten(type.getBeginLoc()) && unit.isWritten(type.getEndLoc()))
+    return nameOf(unit, type.getType());
+  const Text spelled = unit.spellingOf(type.getSourceRange());
+  return spelled.empty() && !unit.isGeneric(type) ? spell(unit, type.getType()) : spelled;
 }
 
 } // namespace unspill

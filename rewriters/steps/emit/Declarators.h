@@ -46,7 +46,10 @@ std::vector<Expression> sizesOf(const Unit &unit, const clang::DeclaratorDecl *a
 Text overEveryElement(const Unit &unit, llvm::ArrayRef<Expression> counters,
                       llvm::ArrayRef<Expression> sizes, Text statement);
 
-/// The text of an expression or a type in any file; empty if a macro hides one of its ends.
-std::string spellingOf(const Unit &unit, clang::SourceRange range);
+/// A type that is no array, as the author would write it, without qualifiers of its own.
+Text spell(const Unit &unit, clang::QualType type);
+
+/// The variable's name for a declaration that takes the place of its own.
+Text nameToRedeclare(const Unit &unit, const clang::VarDecl *variable);
 
 } // namespace unspill

@@ -1,9 +1,10 @@
 #include "steps/emit/Guard.h"
 
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
 #include "source/text/Style.h"
 #include "source/text/Suppression.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
 
@@ -14,37 +15,60 @@ using Statements = ArrayRef<Stmt *>;
 
 Statements statementsOf(const CompoundStmt *block) { return {block->body_begin(), block->size()}; }
 
-/// `__local` and `__constant` variables must be in a kernel's outermost block.
+/// Some variables must be in a kernel's outermost block.
 bool staysOutside(const Stmt *statement) {
   bool found = false;
   if (isa<DeclStmt>(statement))
-    forEachVariable(statement, [&](const VarDecl *variable) { found |= !isPrivate(variable); });
+    forEachVariable(statement, [&](const VarDecl *variable) {
+      found |=
+          !isPrivate(variable) || languageOf(variable->getASTContext()).mustBeOutermost(*variable);
+    });
   return found;
 }
 
-/// Whether later text, active or not, names something that `statement` declares.
+/// Whether later text names something that `statement` declares.
 bool isNamedIn(const Unit &unit, const Stmt *statement, Range later) {
   const auto *declaration = dyn_cast<DeclStmt>(statement);
   if (!declaration || staysOutside(statement))
     return false;
   return llvm::any_of(declaration->decls(), [&](const Decl *decl) {
     const auto *variable = dyn_cast<VarDecl>(decl);
-    return !variable || unit.macros().mayHideUseOf(later, variable->getName()) ||
-           llvm::any_of(unit.uses(variable),
-                        [&](const DeclRefExpr *use) {
-                          return later.contains(unit.offset(use->getLocation()));
-                        }) ||
-           (variable->getType().isConstQualified() &&
-            llvm::is_contained(
-                llvm::map_range(unit.macros().wordsIn(later), std::mem_fn(&Word::text)),
-                variable->getName()));
+    return !variable || llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
+      return later.contains(unit.offset(use->getLocation()));
+    });
   });
+}
+
+/// A guard compares values, which is enough only for an option that is an integer constant.
+Text assertionsFor(const Unit &unit, const Condition &condition) {
+  SmallVector<StringRef> words;
+  llvm::SplitString(condition.test.text.str(), words, " ()*/+-=<&");
+  std::vector<Text> assertions;
+  for (const StringRef word : std::set(words.begin(), words.end()))
+    if (unit.mayBeAnyValue(word))
+      assertions.emplace_back(
+          ("enum { " + word + "_must_be_an_integer_constant = " + word + " };").str());
+  return lines(assertions).meaning(Vouched);
+}
+
+Outcome checkNoBarrier(const Unit &unit, const Stmt *statement, const Condition &condition) {
+  if (!condition.isRunTime || !synchronizes(unit, statement))
+    return std::nullopt;
+  return Refusal{unit.place(statement), "its fallback would have to repeat a barrier",
+                 "state how the host launches the kernel, so that none is needed"};
+}
+
+Text withFallback(Edits &edits, const Condition &condition, const Text &original) {
+  edits.addsGuard = true;
+  return edits.unit.style().branch(
+      condition.test.text.meaning(Vouched),
+      lines({assertionsFor(edits.unit, condition), original.duplicate()}), suppressed(original));
 }
 
 /// Guards `all[first..last]`, with `moved`, which come from before them, put at the top of both
 /// arms.
 Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last,
-              ArrayRef<const Stmt *> moved, const Expression &condition) {
+              ArrayRef<const Stmt *> moved, const Condition &condition) {
   const Unit &unit = edits.unit;
   const Statements all = statementsOf(block);
   const unsigned blockEnd = unit.offset(block->getRBracLoc());
@@ -65,20 +89,8 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
   const auto end = edits.locateStatement(all[last]);
   if (!begin || !end)
     return std::nullopt;
-  Range range = edits.withTrailingComment({begin->begin, end->end});
-  // What follows the last active statement may be inactive code that needs the declarations.
-  if (needsMore() || unit.macros().checkMovable(range)) {
-    const auto trailing = unit.macros().directivesIn({range.end, blockEnd});
-    if (last + 1 == all.size() && !trailing.empty())
-      range.end = trailing.back().range.end;
-  }
-  if (auto refusal = unit.macros().checkMovable(range))
-    return refusal;
-  // Declarations that this build does not see would be shut in the branch.
-  for (const Word &word : unit.macros().wordsIn(range))
-    if (unit.macros().isConditionalWithin(word.offset, range) &&
-        (last + 1 < all.size() || word.text.ends_with("local") || word.text.ends_with("constant")))
-      return unit.macros().checkUnconditional(range);
+  const Range range =
+      edits.withWholeConditionals(edits.withTrailingComment({begin->begin, end->end}));
 
   std::vector<Text> outside;
   std::vector<Text> inside;
@@ -95,13 +107,13 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
     if (label)
       return Refusal{unit.place(label),
                      "this label cannot be in both the fast code and its fallback"};
+    if (auto refusal = checkNoBarrier(unit, statement, condition))
+      return refusal;
     if (staysOutside(statement))
       outside.push_back(edits.cutStatement(statement));
   }
   inside.push_back(edits.take(range));
-  const Text original = lines(inside);
-  outside.push_back(
-      unit.style().branch(condition.text, original.duplicate(), suppressed(original)));
+  outside.push_back(withFallback(edits, condition, lines(inside)));
   edits.replace(range, lines(outside));
   return std::nullopt;
 }
@@ -109,13 +121,11 @@ Outcome guard(Edits &edits, const CompoundStmt *block, size_t first, size_t last
 } // namespace
 
 Outcome guardStatements(Edits &edits, const Stmt *first, const Stmt *last,
-                        const Expression &condition) {
+                        const Condition &condition) {
   const auto *block = dyn_cast_or_null<CompoundStmt>(edits.unit.parent(first));
   if (!block) {
-    const Text original = edits.takeStatement(first);
-    edits.replaceStatement(first, edits.unit.style().branch(condition.text, original.duplicate(),
-                                                            suppressed(original)));
-    return edits.unit.macros().checkMovable(edits.unit.extent(first->getSourceRange()));
+    edits.replaceStatement(first, withFallback(edits, condition, edits.takeStatement(first)));
+    return checkNoBarrier(edits.unit, first, condition);
   }
   const Statements all = statementsOf(block);
   return guard(edits, block, llvm::find(all, first) - all.begin(),
@@ -123,7 +133,7 @@ Outcome guardStatements(Edits &edits, const Stmt *first, const Stmt *last,
 }
 
 Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
-                       const Expression &condition) {
+                       const Condition &condition) {
   const Unit &unit = edits.unit;
   const auto holdsAll = [&](const Stmt *outer) {
     return isa<CompoundStmt>(outer) &&
@@ -160,19 +170,16 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
     else if (!first)
       first = i;
   }
-  // Those that lie right before it, or across a directive or a namesake, need not or cannot move.
+  // Those that lie right before it need not move, and none can pass a namesake of what it uses.
   size_t start = first.value_or(last + 1);
-  const auto changesMeaning = [&](const Stmt *declaration) {
-    return llvm::any_of(unit.macros().wordsIn(unit.extent(declaration->getSourceRange())),
-                        [&](const Word &word) {
-                          return localNamed(unit, edits.function, word.text, declaration) !=
-                                 localNamed(unit, edits.function, word.text, all[start - 1]);
-                        });
+  const auto hidesAName = [&](const Stmt *declaration) {
+    return findNode<DeclRefExpr>(declaration, [&](const DeclRefExpr *name) {
+      const StringRef word = name->getDecl()->getName();
+      return localNamed(unit, edits.function, word, declaration) !=
+             localNamed(unit, edits.function, word, all[start - 1]);
+    });
   };
-  while (!moved.empty() &&
-         (all[start - 1] == moved.back() || llvm::any_of(moved, changesMeaning) ||
-          unit.macros().checkUnconditional(
-              {unit.offset(moved.back()->getBeginLoc()), unit.offset(all[start]->getBeginLoc())})))
+  while (!moved.empty() && (all[start - 1] == moved.back() || llvm::any_of(moved, hidesAName)))
     start = llvm::find(all, moved.pop_back_val()) - all.begin();
   return guard(edits, block, start, last, moved, condition);
 }

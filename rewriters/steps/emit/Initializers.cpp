@@ -1,8 +1,8 @@
 #include "steps/emit/Initializers.h"
 
-#include "analysis/values/Constants.h"
 #include "analysis/memory/Elements.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Constants.h"
+#include "analysis/values/Types.h"
 
 using namespace clang;
 
@@ -23,7 +23,7 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
     return;
   const ConstantArrayType *array = ast.getAsConstantArrayType(type);
   if (!array) {
-    values.push_back({first, takeInitializer(edits, initializer), isPure(initializer)});
+    values.push_back({first, takeInitializer(edits, initializer), isPure(edits.unit, initializer)});
     return;
   }
   const auto *list = dyn_cast<InitListExpr>(initializer);
@@ -43,7 +43,7 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
 } // namespace
 
 Outcome checkFixedLayout(const Unit &unit, const VarDecl *variable) {
-  if (const Expr *part = findConfigurableLayout(unit, variable))
+  if (const Expr *part = findOptionalLayout(unit, variable))
     return Refusal{unit.place(part), "build options can change which elements this initialises",
                    "assign these elements in statements"};
   return std::nullopt;
@@ -55,28 +55,29 @@ std::vector<ElementValue> takeElementValues(Edits &edits, const VarDecl *array) 
   return values;
 }
 
-Text zeroInitializer(QualType type) {
+Text zeroInitializer(const Unit &unit, QualType type) {
   if (const ArrayType *array = type->getAsArrayTypeUnsafe())
-    return "{" + zeroInitializer(array->getElementType()) + "}";
+    return "{" + zeroInitializer(unit, array->getElementType()) + "}";
   if (const RecordDecl *record = type->getAsRecordDecl())
     return "{" +
-           (record->field_empty() ? Text() : zeroInitializer(record->field_begin()->getType())) +
+           (record->field_empty() ? Text()
+                                  : zeroInitializer(unit, record->field_begin()->getType())) +
            "}";
-  return type->isVectorType()      ? "(" + nameOf(type) + ")(0)"
-         : nameOf(type) == "float" ? "0.0f"
-                                   : "0";
+  return type->isVectorType() ? languageOf(unit).vectorLiteral(nameOf(unit, type), Text("0")).text
+         : nameOf(unit, type) == "float" ? "0.0f"
+                                         : "0";
 }
 
 Text zeroElementOf(const Unit &unit, const VarDecl *array) {
   const QualType element = unit.ast().getBaseElementType(array->getType());
-  return unit.macros().hasConfigurableType(array) && !element->isRecordType()
-             ? "0"
-             : zeroInitializer(element);
+  return hasGenericType(unit, array) && !element->isRecordType() ? "0"
+                                                                 : zeroInitializer(unit, element);
 }
 
 Text takeInitializer(Edits &edits, const Expr *initializer) {
+  const Unit &unit = edits.unit;
   if (isa<ImplicitValueInitExpr>(initializer))
-    return zeroInitializer(initializer->getType());
+    return zeroInitializer(unit, initializer->getType());
   const auto *list = dyn_cast<InitListExpr>(initializer);
   if (!list)
     return edits.take(initializer).argument();
@@ -85,9 +86,9 @@ Text takeInitializer(Edits &edits, const Expr *initializer) {
     parts.push_back(takeInitializer(edits, part));
   const QualType type = list->getType();
   if (parts.empty())
-    return zeroInitializer(type);
+    return zeroInitializer(unit, type);
   if (type->isVectorType())
-    return "(" + nameOf(type) + ")(" + join(parts, ", ") + ")";
+    return languageOf(unit).vectorLiteral(nameOf(unit, type), parts).text;
   if (type->isScalarType())
     return parts.front();
   const FieldDecl *member = list->getInitializedFieldInUnion();

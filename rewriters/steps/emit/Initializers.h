@@ -22,7 +22,7 @@ std::vector<ElementValue> takeElementValues(Edits &edits, const clang::VarDecl *
 Text takeInitializer(Edits &edits, const clang::Expr *initializer);
 
 /// What initialises a variable of this type to zero.
-Text zeroInitializer(clang::QualType type);
+Text zeroInitializer(const Unit &unit, clang::QualType type);
 /// The same for the elements of an array, whatever type other builds give them.
 Text zeroElementOf(const Unit &unit, const clang::VarDecl *array);
 

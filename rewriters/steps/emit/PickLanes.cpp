@@ -19,7 +19,7 @@ Outcome pickByMask(Edits &edits, Prelude &prelude, const CallExpr *shuffle) {
   SmallVector<unsigned, 16> lanes;
   for (unsigned lane = 0; lane < lanesOf(mask); ++lane) {
     const auto value = fixedLane(unit, mask, lane);
-    if (!value || hasConfigurableType(unit, shuffle))
+    if (!value || hasGenericType(unit, shuffle))
       return Refusal{unit.place(mask), "this mask is known only at run time"};
     lanes.push_back(*value & (width * sources - 1));
   }
@@ -30,32 +30,32 @@ Outcome pickByMask(Edits &edits, Prelude &prelude, const CallExpr *shuffle) {
     const Expression value = edits.take(source);
     const bool isUsedAsIs = sources == 1 || variableNamedBy(source);
     vectors.push_back(
-        (isUsedAsIs ? value : sequence.define(nameOf(source->getType()), "lanes", value))
+        (isUsedAsIs ? value : sequence.define(nameOf(unit, source->getType()), "lanes", value))
             .as(Precedence::Primary));
   }
   std::vector<Text> parts;
   for (const unsigned lane : lanes)
-    parts.push_back(vectors[lane / width] + swizzle(lane % width));
+    parts.push_back(vectors[lane / width] + languageOf(unit).swizzle(lane % width));
   sequence.finish(sources == 1
-                      ? Expression{vectors[0] + swizzle(lanes)}
-                      : converted(nameOf(shuffle->getType()), {"(" + join(parts, ", ") + ")"}));
+                      ? Expression{vectors[0] + languageOf(unit).swizzle(lanes)}
+                      : languageOf(unit).vectorLiteral(nameOf(unit, shuffle->getType()), parts));
   return std::nullopt;
 }
 
 Outcome pickByIndex(Edits &edits, Prelude &prelude, const Selection &selection) {
   const Unit &unit = edits.unit;
   const Expr *vector = cast<ArraySubscriptExpr>(selection.picked)->getBase();
-  if (hasConfigurableType(unit, vector) && !isa<AsTypeExpr>(vector->IgnoreParens()))
+  if (hasGenericType(unit, vector) && !isa<AsTypeExpr>(vector->IgnoreParens()))
     return Refusal{unit.place(vector), "build options can change the width of this vector"};
   Sequence sequence(edits, prelude, selection.node(unit));
   Expression base = edits.take(vector);
   if (!vector->isGLValue())
-    base = sequence.define(nameOf(vector->getType()), "lanes", base);
-  else if (!isPure(vector))
+    base = sequence.define(nameOf(unit, vector->getType()), "lanes", base);
+  else if (!isPure(unit, vector))
     return Refusal{unit.place(vector), "this vector is chosen with a side effect",
                    "move the side effect to a statement of its own"};
   return select(edits, sequence, selection, [&](ArrayRef<std::int64_t> at) {
-    return base.as(Precedence::Primary) + swizzle(static_cast<unsigned>(at[0]));
+    return base.as(Precedence::Primary) + languageOf(unit).swizzle(static_cast<unsigned>(at[0]));
   });
 }
 
@@ -80,12 +80,13 @@ Outcome pickLanes(Edits &edits, const ArrayGoal &goal) {
         indices.contains(subscript->getIdx())) {
       const Expr *vector = subscript->getBase();
       const Interval range = possibleValuesOf(unit, subscript->getIdx(), lanesOf(vector));
-      if (range.count() == 1 && isPure(subscript->getIdx())) {
+      if (range.count() == 1 && isPure(unit, subscript->getIdx())) {
         edits.replace(subscript, {edits.take(vector).as(Precedence::Primary) +
-                                  swizzle(static_cast<unsigned>(range.low))});
+                                  languageOf(unit).swizzle(static_cast<unsigned>(range.low))});
       } else {
-        const Selection selection{subscript, accessOf(unit, subscript),    {subscript->getIdx()},
-                                  {range},   nameOf(subscript->getType()), "lane"};
+        const Selection selection{
+            subscript, accessOf(unit, subscript),          {subscript->getIdx()},
+            {range},   nameOf(unit, subscript->getType()), "lane"};
         selections.try_emplace(selection.node(unit), selection);
       }
     }

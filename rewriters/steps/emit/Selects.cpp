@@ -2,6 +2,7 @@
 
 #include "analysis/memory/Elements.h"
 #include "source/text/Style.h"
+#include "steps/emit/Declarators.h"
 
 using namespace clang;
 
@@ -46,7 +47,7 @@ private:
 
 void Selector::evaluateIndices() {
   for (const auto &[index, range] : llvm::zip(selection.indices, selection.ranges))
-    indices.push_back(range.count() == 1 && isPure(index)
+    indices.push_back(range.count() == 1 && isPure(unit, index)
                           ? Expression{}
                           : sequence.once(index, selection.name + "_at"));
   suffix = takeSuffix(edits, sequence, selection.picked, access);
@@ -106,8 +107,8 @@ void Selector::onElement(Leaf operation) {
 
 Outcome Selector::storeThroughBuiltin() {
   const CallExpr *call = builtinStoringThrough(unit, access.operation);
-  if (!call ||
-      !llvm::all_of(call->arguments(), [](const Expr *argument) { return isPure(argument); }))
+  if (!call || !llvm::all_of(call->arguments(),
+                             [&](const Expr *argument) { return isPure(unit, argument); }))
     return Refusal{unit.place(access.operation),
                    "the address of an element is taken at a run-time index",
                    "copy the element to a variable, and take the address of that"};
@@ -115,7 +116,7 @@ Outcome Selector::storeThroughBuiltin() {
   const Expression stored = sequence.define(type, "stored", {});
   edits.replace(access.operation, {"&" + stored.text, Precedence::Unary});
   const Expression returned =
-      sequence.define(nameOf(call->getType()), "returned", edits.take(call));
+      sequence.define(nameOf(unit, call->getType()), "returned", edits.take(call));
   onElement([&](const Expression &element) { return binary(element, BO_Assign, stored); });
   sequence.finish(returned);
   return std::nullopt;
@@ -124,15 +125,16 @@ Outcome Selector::storeThroughBuiltin() {
 Outcome Selector::run() {
   const QualType targetType = access.target->getType();
   const bool isWhole = access.target == selection.picked;
-  type = isWhole                                    ? selection.type
-         : hasConfigurableType(unit, access.target) ? Text()
-                                                    : nameOf(targetType);
+  type = isWhole                                                     ? selection.type
+         : hasGenericType(unit, access.target)                       ? Text()
+         : targetType->isRecordType() || targetType->isPointerType() ? spell(unit, targetType)
+                                                                     : nameOf(unit, targetType);
   if (access.kind == Access::Read) {
     evaluateIndices();
     // ?: promotes its arms.
-    const bool narrows = !type.empty() && targetType->isIntegerType() &&
-                         (unit.ast().isPromotableIntegerType(targetType) ||
-                          hasConfigurableType(unit, access.target));
+    const bool narrows =
+        !type.empty() && targetType->isIntegerType() &&
+        (unit.ast().isPromotableIntegerType(targetType) || hasGenericType(unit, access.target));
     sequence.finish(narrows ? converted(type, read()) : read());
     return std::nullopt;
   }
@@ -142,7 +144,7 @@ Outcome Selector::run() {
       (!assignment || variableNamedBy(assignment->getRHS()) ||
        isa<IntegerLiteral, FloatingLiteral>(assignment->getRHS()->IgnoreParenImpCasts()) ||
        (access.kind == Access::Update && !isContractible(assignment->getRHS()) &&
-        !hasConfigurableType(unit, assignment->getRHS())));
+        !hasGenericType(unit, assignment->getRHS())));
   if (!needsNoCopy && type.empty())
     return Refusal{unit.place(selection.picked),
                    "the type of this element has no name that holds in every build",
@@ -177,12 +179,6 @@ const Expr *Selection::node(const Unit &unit) const {
     if (const CallExpr *call = builtinStoringThrough(unit, access.operation))
       return call;
   return access.operation ? access.operation : access.target;
-}
-
-Interval possibleValuesOf(const Unit &unit, const Expr *index, std::int64_t size) {
-  const Interval range = rangeOf(unit, index);
-  return {std::clamp<std::int64_t>(range.low, 0, size - 1),
-          std::clamp<std::int64_t>(range.high, 0, size - 1)};
 }
 
 Outcome select(Edits &edits, Sequence &sequence, const Selection &selection,

@@ -28,9 +28,6 @@ struct Selection {
   const clang::Expr *node(const Unit &unit) const;
 };
 
-/// The values of `index` that lie in an array or vector of `size`, or else its nearest end.
-Interval possibleValuesOf(const Unit &unit, const clang::Expr *index, std::int64_t size);
-
 /// `nameAt` gives the lvalue for one value of each index. `sequence` is for `selection.node()`.
 Outcome select(Edits &edits, Sequence &sequence, const Selection &selection,
                llvm::function_ref<Text(llvm::ArrayRef<std::int64_t>)> nameAt);

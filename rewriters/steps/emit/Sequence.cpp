@@ -1,7 +1,6 @@
 #include "steps/emit/Sequence.h"
 
 #include "analysis/values/Constants.h"
-#include "source/builds/Macros.h"
 #include "source/text/Style.h"
 
 using namespace clang;
@@ -36,17 +35,18 @@ Outcome visitStatement(Edits &edits, const Stmt *statement, Visit visit) {
 }
 
 /// Whether nothing that the statement itself evaluates has an effect, but for a final assignment.
-bool isCalm(const Stmt *statement) {
+bool isCalm(const Unit &unit, const Stmt *statement) {
   if (const auto *declaration = dyn_cast<DeclStmt>(statement)) {
     const auto *variable =
         declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
-    return variable && !variable->getType()->isArrayType() && isPure(statement);
+    return variable && !variable->getType()->isArrayType() && isPure(unit, statement);
   }
   if (isa<IfStmt, SwitchStmt>(statement))
-    return isPure(*statement->child_begin());
+    return isPure(unit, *statement->child_begin());
   return isa<Expr, ReturnStmt>(statement) &&
          (storedBy(statement) || !isa<Expr>(statement) || isa<CallExpr>(statement)) &&
-         llvm::all_of(statement->children(), [](const Stmt *child) { return isPure(child); });
+         llvm::all_of(statement->children(),
+                      [&](const Stmt *child) { return isPure(unit, child); });
 }
 
 } // namespace
@@ -70,10 +70,8 @@ Sequence::Sequence(Edits &edits, Prelude &prelude, const Expr *replaced)
   const auto *whole = dyn_cast<Expr>(prelude.statement);
   if (whole && whole->IgnoreParens() == replaced)
     mode = Mode::Statement;
-  else if (isCalm(prelude.statement) &&
-           isUnconditionalIn(edits.unit, replaced, prelude.statement) &&
-           !edits.unit.macros().hasDirectives(
-               {prelude.statement->getBeginLoc(), replaced->getEndLoc()}))
+  else if (isCalm(edits.unit, prelude.statement) &&
+           isUnconditionalIn(edits.unit, replaced, prelude.statement))
     mode = Mode::Hoisted;
 }
 
@@ -118,15 +116,15 @@ Outcome Sequence::takeOperand(const Access &access, bool mustBeOnce, Expression 
   const bool isSimple =
       isa<IntegerLiteral, FloatingLiteral>(right->IgnoreParens()) ||
       (variable && isPlain(unit, variable) && writesIn(unit, variable, assignment).empty());
-  if (isSimple || (!mustBeOnce && isPure(right) && isPure(assignment->getLHS())))
+  if (isSimple || (!mustBeOnce && isPure(unit, right) && isPure(unit, assignment->getLHS())))
     return std::nullopt;
   if ((assignment->isCompoundAssignmentOp() && isContractible(right)) ||
-      hasConfigurableType(unit, right) ||
+      hasGenericType(unit, right) ||
       !(right->getType()->isArithmeticType() || right->getType()->isVectorType()))
     return Refusal{unit.place(assignment),
                    "both sides of this assignment must be evaluated exactly once",
                    "move its side effects to a statement of their own"};
-  operand = define(nameOf(right->getType()), "operand", operand);
+  operand = define(nameOf(unit, right->getType()), "operand", operand);
   return std::nullopt;
 }
 
@@ -173,13 +171,6 @@ Text takeSuffix(Edits &edits, Sequence &sequence, const Expr *from, const Access
       suffix += "[" + sequence.once(subscript->getIdx(), "at").text + "]";
   }
   return suffix;
-}
-
-std::string swizzle(ArrayRef<unsigned> lanes) {
-  std::string text = ".s";
-  for (const unsigned lane : lanes)
-    text += llvm::hexdigit(lane, /*LowerCase=*/true);
-  return text;
 }
 
 } // namespace unspill

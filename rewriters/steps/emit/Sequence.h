@@ -3,7 +3,7 @@
 // The steps become statements where that changes nothing, and operands of a comma elsewhere.
 #pragma once
 
-#include "analysis/memory/Variables.h"
+#include "analysis/memory/Effects.h"
 #include "source/edit/Edits.h"
 
 namespace unspill {
@@ -68,8 +68,5 @@ Expression operationOn(const Access &access, const Expression &target, const Exp
 
 /// Takes the members, components and subscripts that lead from `from` to the access's target.
 Text takeSuffix(Edits &edits, Sequence &sequence, const clang::Expr *from, const Access &access);
-
-/// ".s" and the lanes, as in `.s01`.
-std::string swizzle(llvm::ArrayRef<unsigned> lanes);
 
 } // namespace unspill

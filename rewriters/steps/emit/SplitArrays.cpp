@@ -1,6 +1,5 @@
 #include "steps/emit/SplitArrays.h"
 
-#include "source/builds/Macros.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
@@ -74,7 +73,7 @@ Scalars::Scalars(Edits &edits, const VarDecl *array, Overflow overflow,
        ++attempt)
     prefix = array->getNameAsString() + std::to_string(attempt);
   for (const std::int64_t at : positions)
-    edits.reserve(variableAt(at));
+    edits.claim(variableAt(at));
   shared = prefix;
 }
 
@@ -141,7 +140,7 @@ void Scalars::declare(const Declaration &declaration, Prelude &prelude,
     const Text initial = isGiven                                  ? value->text
                          : array->getInit() || isWrittenAtRunTime ? zero
                                                                   : Text();
-    const bool isNeeded = used[at] || (isGiven && !value->isPure);
+    const bool isNeeded = used[at] || edits.keepsUnused || (isGiven && !value->isPure);
     value += isGiven;
     if (!isNeeded && !(items.empty() && at + 1 == count))
       continue;
@@ -248,7 +247,7 @@ Outcome selectElements(Edits &edits, ArrayGoal &goal) {
   const Unrolling &unrolling = goal.unrollingIn(unit, edits.function);
   if (unrolling.refusal())
     return unrolling.refusal();
-  llvm::DenseMap<const Stmt *, Selection> selections;
+  llvm::DenseMap<const Stmt *, std::pair<Selection, const VarDecl *>> selections;
   for (const VarDecl *array : goal.variablesIn(edits))
     for (const ElementAccess &access : elementAccessesOf(unit, array)) {
       if (llvm::all_of(access.indices,
@@ -257,15 +256,15 @@ Outcome selectElements(Edits &edits, ArrayGoal &goal) {
       if (auto refusal = goal.relyOnSizes(unit, unit.declaration(array), array))
         return refusal;
       const Selection selection = selectionOf(unit, access);
-      selections.try_emplace(selection.node(unit), selection);
+      selections.try_emplace(selection.node(unit), selection, array);
     }
   return rewriteExpressions(edits, [&](const Stmt *node, Prelude &prelude) -> Outcome {
     const auto found = selections.find(node);
     if (found == selections.end())
       return std::nullopt;
     Sequence sequence(edits, prelude, cast<Expr>(node));
-    return select(edits, sequence, found->second, [&](Position position) {
-      std::string name = found->second.name;
+    return select(edits, sequence, found->second.first, [&](Position position) {
+      Text name = refer(found->second.second);
       for (const std::int64_t index : position)
         name += "[" + std::to_string(index) + "]";
       return name;

@@ -1,8 +1,7 @@
 #include "steps/emit/Tidy.h"
 
+#include "analysis/memory/Effects.h"
 #include "analysis/values/Constants.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 #include "source/text/Suppression.h"
 #include "steps/emit/Declarators.h"
 
@@ -46,28 +45,16 @@ bool Tidier::isUnused(const VarDecl *variable) const {
            });
   };
   const DeclStmt *declaration = unit.declaration(variable);
-  if (!variable->getType()->isIntegerType() || !isPlain(unit, variable) ||
-      kept.contains(variable->getName()) || !llvm::all_of(unit.uses(variable), isInUnused) ||
-      !isPure(variable->getInit()) || !isa<CompoundStmt>(unit.parent(declaration)) ||
-      variable->getLocation().isMacroID() || declaration->getEndLoc().isMacroID() ||
-      unit.macros().hasDirectives(declaration->getSourceRange()))
-    return false;
-  const Range scope{unit.extent(variable->getLocation()).end,
-                    unit.offset(unit.parent(declaration)->getEndLoc())};
-  // Array sizes and attributes can name a constant without a trace in the tree.
-  const bool mayBeNamed = variable->getType().isConstQualified() && variable->isReferenced() &&
-                          unit.uses(variable).empty();
-  const bool sizesArray =
-      variable->getType().isConstQualified() &&
-      findNode<DeclStmt>(unit.parent(declaration), [&](const DeclStmt *statement) {
-        return llvm::any_of(statement->decls(), [&](const Decl *decl) {
-          return !isa<VarDecl>(decl) ||
-                 llvm::any_of(writtenSizesOf(cast<VarDecl>(decl)),
-                              [&](const Expr *size) { return findUse(size, variable); });
-        });
-      });
-  return !mayBeNamed && !sizesArray && !unit.macros().mayHideUseOf(scope, variable->getName()) &&
-         !isSuppressed(unit.text().str(), scope.begin, "scalarize-array");
+  const QualType type = variable->getType();
+  // An attribute can name a constant without a trace in the tree.
+  const bool mayBeNamed =
+      type.isConstQualified() && variable->isReferenced() && unit.uses(variable).empty();
+  return (type->isArithmeticType() || type->isVectorType()) && isPlain(unit, variable) &&
+         !kept.contains(variable->getName()) && llvm::all_of(unit.uses(variable), isInUnused) &&
+         isPure(unit, variable->getInit()) && isa<CompoundStmt>(unit.parent(declaration)) &&
+         unit.isWritten(variable->getLocation()) && unit.isWritten(declaration->getEndLoc()) &&
+         !mayBeNamed &&
+         !isSuppressed(unit.text().str(), unit.offset(variable->getLocation()), "scalarize-array");
 }
 
 void Tidier::visit(const Stmt *statement) {
@@ -83,9 +70,8 @@ void Tidier::visit(const Stmt *statement) {
 
   const auto *block = dyn_cast<CompoundStmt>(statement);
   const auto *outer = block ? dyn_cast_or_null<CompoundStmt>(unit.parent(block)) : nullptr;
-  if (!outer || block->getLBracLoc().isMacroID() || block->getRBracLoc().isMacroID() ||
-      unit.text().isOriginal(unit.offset(block->getLBracLoc())) ||
-      unit.macros().hasDirectives(block->getSourceRange()))
+  if (!outer || !unit.isWritten(block->getLBracLoc()) || !unit.isWritten(block->getRBracLoc()) ||
+      unit.text().isOriginal(unit.offset(block->getLBracLoc())))
     return;
   const bool declares = llvm::any_of(block->body(), [&](const Stmt *inner) {
     return isa<DeclStmt>(inner) && !llvm::all_of(cast<DeclStmt>(inner)->decls(), drops);

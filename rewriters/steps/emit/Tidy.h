@@ -9,7 +9,7 @@ namespace unspill {
 /// The names of the function's variables that nothing uses. Take them before the other steps.
 llvm::StringSet<> unusedVariablesOf(const Unit &unit, const clang::FunctionDecl &function);
 
-/// Removes unused integer variables, except those named in `kept`, and the braces of new blocks
+/// Removes unused scalars and vectors, except those named in `kept`, and the braces of new blocks
 /// that declare nothing.
 Outcome tidy(Edits &edits, const llvm::StringSet<> &kept);
 

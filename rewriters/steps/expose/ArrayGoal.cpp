@@ -6,9 +6,7 @@ using namespace clang;
 
 namespace unspill {
 
-Origin originOf(const Unit &unit, const VarDecl *variable) {
-  return unit.text().origin(unit.offset(variable->getLocation()));
-}
+Origin originOf(const Unit &unit, const VarDecl *variable) { return unit.idOf(*variable).origin; }
 
 void ArrayGoal::add(const Unit &unit, const VarDecl *variable) {
   add(originOf(unit, variable), variable->getName());
@@ -37,7 +35,7 @@ std::vector<const VarDecl *> ArrayGoal::variablesIn(const Unit &unit,
   forEachVariable(function.getBody(), [&](const VarDecl *variable) {
     const QualType type = variable->getType();
     if ((holdsArray(type) || type->isVectorType()) && isPrivate(variable) &&
-        (members.contains({originOf(unit, variable), variable->getNameAsString()}) ||
+        (members.contains(unit.idOf(*variable)) ||
          temporaries.contains(variable->getNameAsString())) &&
         !isSuppressed(unit.text().str(), unit.offset(variable->getLocation()), rule))
       found.push_back(variable);

@@ -1,8 +1,8 @@
 // The variables that a transaction is about, in a form that outlives re-parsing.
 #pragma once
 
-#include "analysis/memory/Elements.h"
 #include "analysis/loops/Unrolling.h"
+#include "analysis/memory/Elements.h"
 #include "source/edit/Edits.h"
 
 namespace unspill {
@@ -13,11 +13,16 @@ public:
 
   void add(const Unit &unit, const clang::VarDecl *variable);
   /// For a variable that a step is about to declare, with a name that stands for `origin`.
-  void add(Origin origin, llvm::StringRef name) { members.emplace(origin, name); }
+  void add(Origin origin, llvm::StringRef name) { members.insert({origin, name.str()}); }
   /// For a variable with a fresh name and no origin.
-  void addTemporary(llvm::StringRef name) {
-    temporaries.insert(name.str());
-  } /// With the copies that unrolling and inlining have made, and without those in fallback code.
+  void addTemporary(llvm::StringRef name) { temporaries.insert(name.str()); }
+
+  /// Drops the variables that do not stem from one of these origins.
+  void keepOnly(const std::set<Origin> &origins) {
+    std::erase_if(members, [&](const DeclId &member) { return !origins.contains(member.origin); });
+  }
+
+  /// With the copies that unrolling and inlining have made, and without those in fallback code.
   std::vector<const clang::VarDecl *> variablesIn(const Unit &unit,
                                                   const clang::FunctionDecl &function) const;
   std::vector<const clang::VarDecl *> variablesIn(const Edits &edits) const {
@@ -40,11 +45,13 @@ public:
   Pins pins;
   /// Whether the edits so far subscript a vector, which only pickLanes makes portable.
   bool subscriptsVectors = false;
+  /// The origins of the arrays for which a loop has had to be normalised.
+  std::set<Origin> normalized;
 
 private:
   std::string rule;
   std::set<std::string> temporaries;
-  std::set<std::pair<Origin, std::string>> members;
+  std::set<DeclId> members;
 };
 
 Origin originOf(const Unit &unit, const clang::VarDecl *variable);

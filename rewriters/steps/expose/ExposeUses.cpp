@@ -1,6 +1,5 @@
 #include "steps/expose/ExposeUses.h"
 
-#include "source/builds/Macros.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
 #include "steps/expose/InlineCalls.h"
@@ -15,35 +14,29 @@ namespace {
 
 bool hasEdits(const Edits &edits) { return !edits.empty() || !edits.callsInTheWay().empty(); }
 
-Outcome checkAllUsesAreSeen(Edits &edits, const VarDecl *variable) {
+Outcome exposeDeclaration(Edits &edits, const VarDecl *variable) {
   const Unit &unit = edits.unit;
-  const DeclStmt *declaration = unit.declaration(variable);
-  const Range scope = unit.extent(unit.parent(declaration)->getSourceRange());
-  // A macro that pastes may name it without a trace.
-  for (const DeclRefExpr *use : unit.uses(variable))
-    if (use->getLocation().isMacroID() &&
-        unit.sources().isWrittenInScratchSpace(unit.sources().getSpellingLoc(use->getLocation())))
-      edits.requireWritten(use->getLocation());
+
   edits.requireWritten(variable->getLocation());
-  if (hasEdits(edits))
-    return std::nullopt;
-  if (auto refusal = checkFixedLayout(unit, variable))
-    return refusal;
-  if (unit.macros().hasDirectives(declaration->getSourceRange()))
-    return unit.macros().checkUnconditional(unit.extent(declaration->getSourceRange()));
-  return unit.macros().checkNoHiddenUse(scope, {variable->getName()});
+  return hasEdits(edits) ? std::nullopt : checkFixedLayout(unit, variable);
 }
 
-Outcome exposeOnce(Edits &edits, ArrayGoal &goal) {
+using Filter = llvm::function_ref<bool(const Unit &, const VarDecl *)>;
+
+Outcome exposeOnce(Edits &edits, ArrayGoal &goal, Filter isExposed) {
   const Unit &unit = edits.unit;
-  const std::vector<const VarDecl *> variables = goal.variablesIn(edits);
-  std::vector<Aliases> aliases;
-  for (const VarDecl *variable : variables) {
-    if (auto refusal = checkAllUsesAreSeen(edits, variable); refusal || hasEdits(edits))
+  std::vector<const VarDecl *> variables = goal.variablesIn(edits);
+  for (const VarDecl *variable : variables)
+    if (auto refusal = exposeDeclaration(edits, variable))
       return refusal;
+  if (hasEdits(edits))
+    return std::nullopt;
+  if (isExposed)
+    std::erase_if(variables, [&](const VarDecl *variable) { return isExposed(unit, variable); });
+  std::vector<Aliases> aliases;
+  for (const VarDecl *variable : variables)
     if (!variable->getType()->isVectorType())
       aliases.emplace_back(unit, variable);
-  }
   const auto reachesGoal = [&](const Expr *expr) {
     return llvm::any_of(aliases, [&](const Aliases &one) {
       return one.leadsInto(expr) ||
@@ -51,7 +44,7 @@ Outcome exposeOnce(Edits &edits, ArrayGoal &goal) {
     });
   };
   const auto isWanted = [&](const CallExpr *call) {
-    if (!builtinCalledBy(call).empty())
+    if (builtinOf(call))
       return false;
     const Stmt *user = unit.user(call);
     const auto *assignment = dyn_cast<BinaryOperator>(user);
@@ -84,8 +77,8 @@ Outcome exposeOnce(Edits &edits, ArrayGoal &goal) {
 
 } // namespace
 
-Outcome exposeUses(Transaction &transaction, ArrayGoal &goal) {
-  return transaction.repeat([&](Edits &edits) { return exposeOnce(edits, goal); });
+Outcome exposeUses(Transaction &transaction, ArrayGoal &goal, Filter isExposed) {
+  return transaction.repeat([&](Edits &edits) { return exposeOnce(edits, goal, isExposed); });
 }
 
 } // namespace unspill

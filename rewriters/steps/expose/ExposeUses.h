@@ -7,7 +7,8 @@
 namespace unspill {
 
 /// Inlines the helpers that they are passed to, takes apart the structs that hold them, and
-/// resolves the pointers into them.
-Outcome exposeUses(Transaction &transaction, ArrayGoal &goal);
+/// resolves the pointers into them. Leaves the variables that `isExposed` accepts as they are.
+Outcome exposeUses(Transaction &transaction, ArrayGoal &goal,
+                   llvm::function_ref<bool(const Unit &, const clang::VarDecl *)> isExposed = {});
 
 } // namespace unspill

@@ -1,9 +1,8 @@
 #include "steps/expose/InlineCalls.h"
 
-#include "analysis/memory/ArraySurvey.h"
 #include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Effects.h"
+#include "analysis/memory/Footprint.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/expose/InlineBody.h"
@@ -38,14 +37,14 @@ const CallExpr *firstCall(const Unit &unit, const Stmt *node, Wanted wanted) {
 /// An operand that the statement evaluates before `part`, if evaluating `part` first could be
 /// noticed.
 const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statement) {
-  const bool changes = !isPure(part);
+  const bool changes = !isPure(unit, part);
   const Stmt *earliest = nullptr;
   for (const Stmt *node = part; node != statement; node = unit.parent(node)) {
     const auto siblings = inEvaluationOrder(unit.parent(node));
     const auto *found =
         std::find_if(siblings.begin(), llvm::find(siblings, node), [&](const Stmt *earlier) {
           const auto *expr = dyn_cast<Expr>(earlier);
-          return !expr || !isPure(expr) || (changes && !isInvariant(unit, expr, part));
+          return !expr || !isPure(unit, expr) || (changes && !isInvariant(unit, expr, part));
         });
     if (*found != node)
       earliest = *found;
@@ -55,17 +54,17 @@ const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statem
 
 /// Evaluates the operand into a variable ahead of its statement.
 Outcome evaluateFirst(Edits &edits, const Stmt *operand, const Stmt *statement) {
+  const Unit &unit = edits.unit;
   const auto *value = dyn_cast<Expr>(operand);
   if (!value || value->isGLValue() ||
       !(value->getType()->isArithmeticType() || value->getType()->isVectorType()) ||
-      isContractible(value) || hasConfigurableType(edits.unit, value))
-    return Refusal{edits.unit.place(operand),
-                   "this must be evaluated before the call that follows it",
+      isContractible(value) || hasGenericType(unit, value))
+    return Refusal{unit.place(operand), "this must be evaluated before the call that follows it",
                    "make the call in a statement of its own"};
   value = value->IgnoreImpCasts();
   const std::string name = edits.freshName("operand");
-  const Text code =
-      "const " + nameOf(value->getType()) + " " + name + " = " + edits.take(value).argument() + ";";
+  const Text code = "const " + nameOf(unit, value->getType()) + " " + name + " = " +
+                    edits.take(value).argument() + ";";
   edits.replace(value, {name});
   edits.insertBefore(statement, code);
   return std::nullopt;
@@ -74,33 +73,34 @@ Outcome evaluateFirst(Edits &edits, const Stmt *operand, const Stmt *statement) 
 Text typeOfResult(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
   const FunctionTypeLoc function = helper->getFunctionTypeLoc();
-  if (function && unit.macros().isConfigurable(function.getReturnLoc()))
-    return spellingOf(unit, helper->getReturnTypeSourceRange());
+  if (function && unit.isGeneric(function.getReturnLoc()))
+    return unit.spellingOf(helper->getReturnTypeSourceRange());
   return call->getType()->isRecordType() || call->getType()->isPointerType()
-             ? call->getType().getUnqualifiedType().getAsString()
-             : nameOf(call->getType());
+             ? spell(unit, call->getType())
+             : nameOf(unit, call->getType());
 }
 
 /// Turns a ?:, && or || into an if statement that sets a new variable.
 Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
-  const Style &style = edits.unit.style();
+  const Unit &unit = edits.unit;
+  const Style &style = unit.style();
   const auto *choice = dyn_cast<ConditionalOperator>(branch);
   const auto *logical = dyn_cast<BinaryOperator>(branch);
   const Expr *test = choice ? choice->getCond() : logical ? logical->getLHS() : nullptr;
   if (!test || !test->getType()->isScalarType() || branch->getType()->isVoidType() ||
       (choice && (branch->getType()->hasFloatingRepresentation() && isContractible(branch))))
-    return Refusal{edits.unit.place(branch),
+    return Refusal{unit.place(branch),
                    "this call is made only under a condition within an expression",
                    "make the call in a statement of its own"};
   const std::string name = edits.freshName(choice ? "chosen" : "holds");
   Text code;
   if (choice) {
-    const auto *assignment = dyn_cast<BinaryOperator>(edits.unit.user(branch));
-    const bool isWhole = assignment == statement && assignment->getOpcode() == BO_Assign &&
-                         variableNamedBy(assignment->getLHS()) &&
-                         edits.unit.ast().hasSameUnqualifiedType(
-                             choice->getTrueExpr()->IgnoreImpCasts()->getType(),
-                             choice->getFalseExpr()->IgnoreImpCasts()->getType());
+    const auto *assignment = dyn_cast<BinaryOperator>(unit.user(branch));
+    const bool isWhole =
+        assignment == statement && assignment->getOpcode() == BO_Assign &&
+        variableNamedBy(assignment->getLHS()) &&
+        unit.ast().hasSameUnqualifiedType(choice->getTrueExpr()->IgnoreImpCasts()->getType(),
+                                          choice->getFalseExpr()->IgnoreImpCasts()->getType());
     const Text target = isWhole ? edits.copy(assignment->getLHS()).text : Text(name);
     const auto set = [&](const Expr *value) {
       return target + " = " + edits.take(value).argument() + ";";
@@ -111,10 +111,12 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
       edits.replaceStatement(statement, code);
       return std::nullopt;
     }
-    if (hasConfigurableType(edits.unit, branch))
-      return Refusal{edits.unit.place(branch),
-                     "build options can change the type of this expression"};
-    code = lines({nameOf(branch->getType()) + " " + name + ";", code});
+    if (hasGenericType(unit, branch))
+      return Refusal{unit.place(branch), "build options can change the type of this expression"};
+    code = lines({(branch->getType()->isArithmeticType() ? nameOf(unit, branch->getType())
+                                                         : spell(unit, branch->getType())) +
+                      " " + name + ";",
+                  code});
   } else {
     const auto truth = [&](const Expr *value) {
       const Expression taken = edits.take(value);

@@ -9,7 +9,7 @@
 //                                   x = 2 * first_result;
 #pragma once
 
-#include "analysis/memory/ArraySurvey.h"
+#include "analysis/memory/Footprint.h"
 #include "source/edit/Edits.h"
 
 namespace unspill {

@@ -1,8 +1,7 @@
 #include "steps/expose/MergeArrays.h"
 
-#include "analysis/memory/ArraySurvey.h"
 #include "analysis/loops/Loops.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Footprint.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
 #include "steps/expose/Views.h"
@@ -53,9 +52,7 @@ Outcome mergeArrays(Edits &edits, ArrayGoal &goal, const VarDecl *array) {
           return llvm::is_contained(pair, use->getDecl());
         }))
       return std::nullopt;
-    if (auto refusal = unit.macros().checkNoHiddenUse(
-            unit.extent(unit.parent(declaration)->getSourceRange()), {one->getName()}))
-      return refusal;
+
     if (auto refusal = checkFixedLayout(unit, one))
       return refusal;
     if (!declaration->isSingleDecl())

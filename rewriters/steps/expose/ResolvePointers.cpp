@@ -1,7 +1,6 @@
 #include "steps/expose/ResolvePointers.h"
 
-#include "analysis/memory/ArraySurvey.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Footprint.h"
 #include "steps/emit/Declarators.h"
 #include "steps/expose/Views.h"
 
@@ -151,7 +150,7 @@ void Resolver::chooseUnit() {
   if (byRows) {
     element = row;
     unitBytes = bytesOf(ast, row);
-  } else if (casts && unit.macros().hasConfigurableType(array)) {
+  } else if (casts && hasGenericType(unit, array)) {
     refusal = Refusal{unit.place(array->getLocation()),
                       "a pointer to it is cast, and build options can change its type"};
   } else if (row->isArrayType()) {
@@ -168,9 +167,7 @@ Outcome Resolver::nameAliases() {
       return Refusal{unit.place(alias->getLocation()),
                      quote(alias) + " points into it, and cannot be followed",
                      "use a pointer that is a local variable, and do not take its address"};
-    if (auto hidden = unit.macros().checkNoHiddenUse(
-            unit.extent(unit.parent(declaration)->getSourceRange()), {alias->getName()}))
-      return hidden;
+
     for (const DeclRefExpr *use : unit.uses(alias))
       if (localNamed(unit, edits.function, array->getName(), use) != array)
         return Refusal{unit.place(use),
@@ -219,9 +216,6 @@ Expression Resolver::offsetOf(const Expr *pointer) {
     refusal = escape(pointer);
     return {};
   }
-  // The text between the parts is dropped, so no other build may see other text there.
-  if (unit.macros().configurableMacroAt(pointer->getExprLoc()))
-    edits.requireWritten(pointer->getExprLoc());
   if (cast)
     return cast->getCastKind() == CK_ArrayToPointerDecay ? offsetOfLValue(cast->getSubExpr())
                                                          : offsetOf(cast->getSubExpr());
@@ -260,12 +254,12 @@ Expression Resolver::offsetOfLValue(const Expr *lvalue) {
 
 Expression Resolver::elementAt(const Expression &position) const {
   const auto dimensions = dimensionsOf(ast, array->getType());
-  Text text = array->getName();
+  Text text = refer(array);
   std::int64_t stride = elementCountOf(ast, array->getType());
   for (const auto &[i, size] :
        llvm::enumerate(byRows ? ArrayRef(dimensions).take_front() : dimensions)) {
     stride = byRows ? 1 : stride / size;
-    const Expression index = over(position, stride);
+    const Expression index = over(position, number(stride));
     text += "[" + (i == 0 ? index : binary(index, BO_Rem, number(size))).text + "]";
   }
   return {text};
@@ -282,13 +276,14 @@ Outcome Resolver::visitLValue(const Expr *lvalue, Prelude &prelude) {
     goal.subscriptsVectors = true;
     return std::nullopt;
   }
-  Expression position = over(offsetOfLValue(lvalue), bytesOf(ast, element) / unitBytes);
-  if (!byRows && dimensionsOf(ast, array->getType()).size() > 1 && !isPure(lvalue)) {
+  Expression position = over(offsetOfLValue(lvalue), number(bytesOf(ast, element) / unitBytes));
+  if (!byRows && dimensionsOf(ast, array->getType()).size() > 1 && !isPure(unit, lvalue)) {
     // Each dimension uses the position.
     if (!isa<Expr>(prelude.statement) || !isUnconditionalIn(unit, lvalue, prelude.statement) ||
-        llvm::any_of(
-            prelude.statement->children(),
-            [&](const Stmt *side) { return !unit.encloses(side, lvalue) && !isPure(side); }) ||
+        llvm::any_of(prelude.statement->children(),
+                     [&](const Stmt *side) {
+                       return !unit.encloses(side, lvalue) && !isPure(unit, side);
+                     }) ||
         !storedBy(prelude.statement))
       return Refusal{unit.place(lvalue), "this access has a side effect in its pointer",
                      "move it to a statement of its own"};
@@ -312,10 +307,11 @@ Outcome Resolver::visitPointer(const Expr *pointer) {
     return std::nullopt;
   if (const auto *member = dyn_cast<MemberExpr>(parent);
       member && isElementType(pointer->getType()->getPointeeType()) &&
-      (isPure(pointer) || dimensionsOf(ast, array->getType()).size() == 1)) {
-    edits.replace(member,
-                  {elementAt(over(offsetOf(pointer), bytesOf(ast, element) / unitBytes)).text +
-                   "." + member->getMemberDecl()->getName()});
+      (isPure(unit, pointer) || dimensionsOf(ast, array->getType()).size() == 1)) {
+    edits.replace(
+        member,
+        {elementAt(over(offsetOf(pointer), number(bytesOf(ast, element) / unitBytes))).text + "." +
+         member->getMemberDecl()->getName()});
     return std::nullopt;
   }
   if (op && (op->isComparisonOp() || op->getOpcode() == BO_Sub)) {
@@ -323,7 +319,9 @@ Outcome Resolver::visitPointer(const Expr *pointer) {
       return isOurs(op->getRHS()) ? Outcome() : escape(op->getRHS());
     const Expression both = binary(offsetOf(op->getLHS()), op->getOpcode(), offsetOf(pointer));
     const std::int64_t scale = bytesOf(ast, pointer->getType()->getPointeeType()) / unitBytes;
-    edits.replace(op, op->isComparisonOp() ? both : converted("ptrdiff_t", over(both, scale)));
+    edits.replace(op, op->isComparisonOp()
+                          ? both
+                          : converted(nameOf(unit, op->getType()), over(both, number(scale))));
     return std::nullopt;
   }
   if (isa<DeclStmt>(parent))
@@ -341,7 +339,7 @@ Outcome Resolver::visitPointer(const Expr *pointer) {
     if (!address || address->getOpcode() != UO_AddrOf)
       edits.replace(
           pointer,
-          {"&" + elementAt(over(offsetOf(pointer), bytesOf(ast, element) / unitBytes)).text,
+          {"&" + elementAt(over(offsetOf(pointer), number(bytesOf(ast, element) / unitBytes))).text,
            Precedence::Unary});
     return std::nullopt;
   }
@@ -355,14 +353,16 @@ void Resolver::visitDeclaration(const DeclStmt *declaration, Prelude &prelude) {
   for (const Decl *decl : declaration->decls()) {
     const auto *alias = cast<VarDecl>(decl);
     const Expr *initial = alias->getInit();
-    const bool isNull =
-        !initial || initial->isNullPointerConstant(unit.ast(), Expr::NPC_NeverValueDependent) ||
-        initial->IgnoreParenCasts()->isNullPointerConstant(unit.ast(),
-                                                           Expr::NPC_NeverValueDependent);
+    const bool isNull = initial && initial->IgnoreParenCasts()->isNullPointerConstant(
+                                       unit.ast(), Expr::NPC_NeverValueDependent);
     isConstant &= onlyValueOf(unit, alias) != nullptr;
+    // Null must differ from every pointer into the array.
+    const Expression null =
+        languageOf(unit).literal(llvm::APSInt::getMinValue(32, false), ast.IntTy);
     if (offsets[alias] != "0")
       declarators.push_back(
-          join({offsets[alias], isNull ? Text() : offsetOf(initial).argument()}, " = "));
+          join({offsets[alias], !initial ? Text() : (isNull ? null : offsetOf(initial)).argument()},
+               " = "));
   }
   const Text code = declarators.empty()
                         ? Text()
@@ -396,7 +396,8 @@ Outcome Resolver::visit(const Stmt *node, Prelude &prelude) {
 
 Outcome Resolver::run() {
   const auto transfers = [&](const CallExpr *call) {
-    return lanesTransferredBy(call) && aliases.leadsInto(call->getArg(call->getNumArgs() - 1));
+    return builtinOf(call).value_or(Builtin{}).lanes > 0 &&
+           aliases.leadsInto(call->getArg(call->getNumArgs() - 1));
   };
   if (findNode<CallExpr>(edits.function.getBody(), transfers))
     return rewriteExpressions(edits, [&](const Stmt *node, Prelude &prelude) {

@@ -1,7 +1,6 @@
 #include "steps/expose/SplitStructs.h"
 
-#include "analysis/memory/ArraySurvey.h"
-#include "source/builds/Macros.h"
+#include "analysis/memory/Footprint.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
@@ -27,16 +26,14 @@ Outcome dropPointer(Edits &edits, const VarDecl *variable, const VarDecl *pointe
     const auto *member = dyn_cast<MemberExpr>(unit.user(use));
     const auto *target = dyn_cast<UnaryOperator>(unit.user(use));
     if (member)
-      edits.replace(
-          member, {variable->getNameAsString() + "." + member->getMemberDecl()->getNameAsString()});
+      edits.replace(member, {refer(variable) + "." + member->getMemberDecl()->getNameAsString()});
     else if (target && target->getOpcode() == UO_Deref)
-      edits.replace(target, {variable->getName()});
+      edits.replace(target, {refer(variable)});
     else
-      edits.replace(use, {"&" + variable->getNameAsString(), Precedence::Unary});
+      edits.replace(use, {"&" + refer(variable), Precedence::Unary});
   }
   edits.removeStatement(declaration);
-  return unit.macros().checkNoHiddenUse(unit.extent(unit.parent(declaration)->getSourceRange()),
-                                        {pointer->getName()});
+  return std::nullopt;
 }
 
 /// Whether an lvalue stays the same object while its members are copied one by one.
@@ -45,8 +42,8 @@ bool staysPut(const Unit &unit, const Expr *lvalue) {
   unsigned mentions = 0;
   forEach<DeclRefExpr>(lvalue,
                        [&](const DeclRefExpr *use) { mentions += use->getDecl() == holder; });
-  return lvalue->isGLValue() && isPure(lvalue) && !readsMemory(unit, lvalue) && mentions <= 1 &&
-         !lvalue->getType().isVolatileQualified();
+  return lvalue->isGLValue() && isPure(unit, lvalue) && !readsMemory(unit, lvalue) &&
+         mentions <= 1 && !lvalue->getType().isVolatileQualified();
 }
 
 class Splitter {
@@ -82,13 +79,10 @@ Outcome Splitter::nameMembers() {
   const auto refuse = [&](const std::string &reason) {
     return Refusal{unit.place(record->getLocation()), reason};
   };
-  if (unit.macros().hasDirectives(record->getSourceRange()) ||
-      unit.macros().isConditional(record->getLocation(), variable->getLocation()) ||
-      unit.macros().configurableMacroAt(variable->getTypeSpecStartLoc()))
-    return refuse("other build options give its type other members");
+
   const FieldDecl *storage = nullptr;
   for (const FieldDecl *field : record->fields()) {
-    if (!field->getIdentifier() || field->getType().isVolatileQualified() ||
+    if (!field->getIdentifier() || field->isBitField() || field->getType().isVolatileQualified() ||
         (!field->getType()->isPointerType() && elementTypeOf(unit, field).empty()))
       return refuse("the type of one of its members has no name");
     if (!record->isUnion()) {
@@ -97,8 +91,7 @@ Outcome Splitter::nameMembers() {
     }
     const QualType element = ast.getBaseElementType(field->getType());
     if (element->isRecordType() || element->isPointerType() ||
-        dimensionsOf(ast, field->getType()).size() > 1 ||
-        unit.macros().hasConfigurableType(field) ||
+        dimensionsOf(ast, field->getType()).size() > 1 || hasGenericType(unit, field) ||
         goal.relyOnSizes(unit, unit.declaration(variable), field))
       return refuse("the union's member " + quote(field) + " cannot be viewed as plain numbers");
     const bool fills = field->getType()->isArrayType() &&
@@ -154,7 +147,7 @@ Outcome Splitter::declare(Prelude &prelude) {
                  fixedValue(unit, leaf) != 0;
         });
       });
-  if ((source && (!source->isGLValue() || !isPure(source))) ||
+  if ((source && (!source->isGLValue() || !isPure(unit, source))) ||
       (list && record->isUnion() && !isZero &&
        list->getInitializedFieldInUnion() != names.front().first))
     return Refusal{unit.place(initial), "this initialiser cannot be taken apart",
@@ -168,12 +161,11 @@ Outcome Splitter::declare(Prelude &prelude) {
     Text declarator = Text::standingFor(name, originOf(unit, variable));
     for (const Expression &size : sizesOf(unit, field))
       declarator += "[" + size.text + "]";
-    const Text type = field->getType()->isPointerType()
-                          ? field->getType().getUnqualifiedType().getAsString()
-                          : elementTypeOf(unit, field);
+    const Text type = field->getType()->isPointerType() ? spell(unit, field->getType())
+                                                        : elementTypeOf(unit, field);
     const unsigned index = record->isUnion() ? 0 : field->getFieldIndex();
     const Text value = !list    ? Text()
-                       : isZero ? zeroInitializer(field->getType())
+                       : isZero ? zeroInitializer(unit, field->getType())
                                 : takeInitializer(edits, list->getInit(index));
     statements.push_back(type + " " + join({declarator, value}, " = ") + ";");
     if (holdsArray(field->getType()))
@@ -210,7 +202,7 @@ Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
       declaration == prelude.statement && declaration->isSingleDecl()) {
     const auto *target = cast<VarDecl>(declaration->getSingleDecl());
     if (const Text type = elementTypeOf(unit, target); !type.empty()) {
-      const Text name = Text::standingFor(target->getName(), originOf(unit, target));
+      const Text name = nameToRedeclare(unit, target);
       goal.add(unit, target);
       prelude.replacement = lines({type + " " + name + ";", copy(nullptr, name, false)});
       return std::nullopt;

@@ -1,83 +1,47 @@
 #include "steps/expose/Views.h"
 
-#include "analysis/values/Constants.h"
 #include "analysis/memory/Elements.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Constants.h"
 
 using namespace clang;
 
 namespace unspill {
 namespace {
 
-std::optional<std::int64_t> numberIn(const Expression &expression) {
-  std::int64_t value = 0;
-  return llvm::to_integer(expression.text.str(), value, 10) ? std::optional(value) : std::nullopt;
-}
-
-QualType laneOf(QualType type) {
-  const auto *vector = type->getAs<VectorType>();
-  return vector ? vector->getElementType() : type;
-}
-
 unsigned lanesOf(QualType type) {
   const auto *vector = type->getAs<VectorType>();
   return vector ? vector->getNumElements() : 1;
 }
 
-/// The type that `count` values of `type` make side by side; empty if there is none.
-std::string vectorOf(QualType type, std::int64_t count) {
-  const std::int64_t lanes = lanesOf(type) * count;
-  const QualType lane = laneOf(type);
-  if (!lane->isArithmeticType() || lane->isBooleanType() || lane->isHalfType() ||
-      !llvm::isPowerOf2_64(lanes) || lanes > 16)
-    return {};
-  return nameOf(lane) + (lanes > 1 ? std::to_string(lanes) : "");
-}
-
-Expression reinterpreted(const std::string &to, const std::string &from, const Expression &value) {
-  return to == from ? value : Expression{"as_" + to + "(" + value.argument() + ")"};
-}
-
 } // namespace
-
-Expression plus(const Expression &left, const Expression &right) {
-  const auto a = numberIn(left);
-  const auto b = numberIn(right);
-  return a && b ? number(*a + *b) : a == 0 ? right : b == 0 ? left : binary(left, BO_Add, right);
-}
-
-Expression times(const Expression &left, const Expression &right) {
-  const auto a = numberIn(left);
-  const auto b = numberIn(right);
-  return a && b ? number(*a * *b) : a == 0 || b == 1 ? left : binary(left, BO_Mul, right);
-}
-
-Expression over(const Expression &left, std::int64_t right) {
-  const auto a = numberIn(left);
-  return a ? number(*a / right) : right == 1 ? left : binary(left, BO_Div, number(right));
-}
 
 Expression takeInt(Edits &edits, const Expr *expr) {
   expr = expr->IgnoreImpCasts();
   const Expression value = edits.take(expr);
-  const bool isInt =
-      nameOf(expr->getType()) == "int" || edits.unit.ast().isPromotableIntegerType(expr->getType());
+  const bool isInt = nameOf(edits.unit, expr->getType()) == "int" ||
+                     edits.unit.ast().isPromotableIntegerType(expr->getType());
   return isInt ? value : converted("int", value);
 }
 
 Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
   const Unit &unit = edits.unit;
+  const Language &language = languageOf(unit);
+  const auto reinterpreted = [&](const std::string &to, const std::string &from,
+                                 const Expression &value) {
+    return to == from ? value : language.reinterpret(to, value);
+  };
   const QualType type = view.lvalue->getType();
   const std::int64_t viewBytes = bytesOf(unit.ast(), type);
   const std::int64_t elementBytes = bytesOf(unit.ast(), view.element);
   const bool isNarrow = viewBytes < elementBytes;
   // The copy holds the bytes of one element or of one value of the view, whichever is wider.
   const std::int64_t ratio = isNarrow ? elementBytes / viewBytes : viewBytes / elementBytes;
-  const std::string copyType = vectorOf(type, isNarrow ? ratio : 1);
-  const std::string storedType = vectorOf(view.element, isNarrow ? 1 : ratio);
+  const std::string copyType = language.vectorOf(type, isNarrow ? ratio : 1);
+  const std::string storedType = language.vectorOf(view.element, isNarrow ? 1 : ratio);
   if (copyType.empty() || storedType.empty() || (isNarrow && type->isVectorType()) ||
-      view.access.kind == Access::Address || hasConfigurableType(unit, view.lvalue))
-    return Refusal{unit.place(view.lvalue), "its memory is used as '" + nameOf(type) + "' here",
+      view.access.kind == Access::Address || hasGenericType(unit, view.lvalue))
+    return Refusal{unit.place(view.lvalue),
+                   "its memory is used as '" + nameOf(unit, type) + "' here",
                    "convert whole elements with as_type instead of casting the pointer"};
 
   Sequence sequence(edits, prelude, nodeOf(view.access));
@@ -86,23 +50,22 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
           view.access.writes() ? sequence.takeOperand(view.access, false, operand) : std::nullopt)
     return refusal;
   Expression offset = view.takeOffset();
-  if (!numberIn(offset) && (!isPure(view.lvalue) || view.access.writes()))
+  if (!numberIn(offset) && (!isPure(unit, view.lvalue) || view.access.writes()))
     offset = sequence.define("int", "at", offset);
-  const Expression first = over(offset, elementBytes / view.unitBytes);
+  const Expression first = over(offset, number(elementBytes / view.unitBytes));
   const auto element = [&](std::int64_t i) { return view.elementAt(plus(first, number(i))); };
   const std::int64_t count = isNarrow ? 1 : ratio;
 
   SmallVector<Text, 4> parts;
   for (std::int64_t i = 0; i < count; ++i)
     parts.push_back(element(i).text);
-  const Expression stored =
-      count == 1 ? element(0) : converted(storedType, {"(" + unspill::join(parts, ", ") + ")"});
+  const Expression stored = count == 1 ? element(0) : language.vectorLiteral(storedType, parts);
   const Expression loaded = reinterpreted(copyType, storedType, stored);
   Text suffix;
   if (isNarrow) {
-    const Expression position = over(offset, viewBytes / view.unitBytes);
+    const Expression position = over(offset, number(viewBytes / view.unitBytes));
     const auto known = numberIn(position);
-    suffix = known ? Text(swizzle(static_cast<unsigned>(*known % ratio)))
+    suffix = known ? Text(languageOf(unit).swizzle(static_cast<unsigned>(*known % ratio)))
                    : "[" + binary(position, BO_Rem, number(ratio)).text + "]";
   }
   suffix += takeSuffix(edits, sequence, view.lvalue, view.access);
@@ -116,37 +79,29 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
       sequence.define(copyType, isNarrow ? "lanes" : "value", overwrites ? operand : loaded);
   if (isNarrow)
     view.noteVector(copy.text.str());
-  const Expression result = overwrites ? copy
-                                       : sequence.apply(view.access, {copy.text + suffix}, operand,
-                                                        nameOf(view.access.target->getType()));
+  const Expression result = overwrites
+                                ? copy
+                                : sequence.apply(view.access, {copy.text + suffix}, operand,
+                                                 nameOf(unit, view.access.target->getType()));
   const Expression back = reinterpreted(storedType, copyType, copy);
   for (std::int64_t i = 0; i < count; ++i) {
     const unsigned width = lanesOf(view.element);
     const auto lanes = llvm::to_vector(llvm::seq<unsigned>(i * width, (i + 1) * width));
     sequence.add(
-        binary(element(i), BO_Assign, count == 1 ? back : Expression{back.text + swizzle(lanes)}));
+        binary(element(i), BO_Assign,
+               count == 1 ? back : Expression{back.text + languageOf(unit).swizzle(lanes)}));
   }
   sequence.finish(result);
   return std::nullopt;
 }
 
-unsigned lanesTransferredBy(const CallExpr *call) {
-  StringRef name = builtinCalledBy(call);
-  unsigned lanes = 0;
-  return (name.consume_front("vload") || name.consume_front("vstore")) &&
-                 llvm::to_integer(name, lanes, 10)
-             ? lanes
-             : 0;
-}
-
 Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const CallExpr *call) {
   const Unit &unit = edits.unit;
-  const unsigned lanes = lanesTransferredBy(call);
+  const unsigned lanes = builtinOf(call)->lanes;
   const bool stores = call->getType()->isVoidType();
   const Expr *pointer = call->getArg(stores + 1)->IgnoreImpCasts();
   const Expr *vector = stores ? call->getArg(0) : call;
-  if (!isPure(pointer) || hasConfigurableType(unit, pointer) ||
-      unit.macros().configurableMacroAt(call->getCallee()->getExprLoc()))
+  if (!isPure(unit, pointer) || hasGenericType(unit, pointer))
     return Refusal{
         unit.place(call),
         "this vector access has a side effect in its pointer, or a type that build options set"};
@@ -154,10 +109,10 @@ Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const CallExpr *ca
   Expression value = stores ? edits.take(vector) : Expression{};
   const VarDecl *named = variableNamedBy(vector);
   if (stores && !(named && named->getType()->isVectorType() && isPlain(unit, named) &&
-                  isPure(call->getArg(1))))
-    value = sequence.define(nameOf(vector->getType()), "value", value);
+                  isPure(unit, call->getArg(1))))
+    value = sequence.define(nameOf(unit, vector->getType()), "value", value);
   Expression offset = takeInt(edits, call->getArg(stores));
-  if (!isPure(call->getArg(stores)) || (stores && readsMemory(unit, call->getArg(stores))))
+  if (!isPure(unit, call->getArg(stores)) || (stores && readsMemory(unit, call->getArg(stores))))
     offset = sequence.define("int", "at", offset);
   if (stores && readsMemory(unit, pointer))
     return Refusal{unit.place(pointer), "this pointer may change while the vector is stored"};
@@ -166,10 +121,11 @@ Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const CallExpr *ca
   for (unsigned lane = 0; lane < lanes; ++lane) {
     parts.push_back(base + "[" + plus(times(offset, number(lanes)), number(lane)).text + "]");
     if (stores)
-      sequence.add(binary({parts.back()}, BO_Assign, {value.text + swizzle(lane)}));
+      sequence.add(
+          binary({parts.back()}, BO_Assign, {value.text + languageOf(unit).swizzle(lane)}));
   }
   sequence.finish(stores ? Expression{}
-                         : converted(nameOf(vector->getType()), {"(" + join(parts, ", ") + ")"}));
+                         : languageOf(unit).vectorLiteral(nameOf(unit, vector->getType()), parts));
   return std::nullopt;
 }
 

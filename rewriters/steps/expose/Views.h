@@ -34,13 +34,6 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view);
 /// Turns a vloadn or vstoren into one subscript of its pointer for each lane.
 Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const clang::CallExpr *call);
 
-/// The n of a call to vloadn or vstoren; zero for any other call.
-unsigned lanesTransferredBy(const clang::CallExpr *call);
-
-/// Arithmetic on offsets that leaves out what is plainly zero or one.
-Expression plus(const Expression &left, const Expression &right);
-Expression times(const Expression &left, const Expression &right);
-Expression over(const Expression &left, std::int64_t right);
 /// Takes an integer expression as an int.
 Expression takeInt(Edits &edits, const clang::Expr *expr);
 

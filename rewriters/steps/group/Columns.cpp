@@ -1,11 +1,13 @@
 #include "steps/group/Columns.h"
 
-#include "source/builds/Macros.h"
+#include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Tables.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
-#include "steps/group/GroupCode.h"
 #include "steps/emit/Initializers.h"
 #include "steps/emit/Sequence.h"
+#include "steps/group/GroupCode.h"
+#include "steps/group/Specialize.h"
 
 #include <deque>
 
@@ -19,8 +21,7 @@ constexpr std::int64_t BankBytes = 4;
 /// How many elements share a bank's word.
 std::int64_t packingOf(const Unit &unit, const VarDecl *array) {
   const std::int64_t bytes = bytesOf(unit.ast(), unit.ast().getBaseElementType(array->getType()));
-  return BankBytes % bytes == 0 && !unit.macros().hasConfigurableType(array) ? BankBytes / bytes
-                                                                             : 1;
+  return BankBytes % bytes == 0 && !hasGenericType(unit, array) ? BankBytes / bytes : 1;
 }
 
 const Stmt *topLevelStatementOf(const Unit &unit, const Stmt *node) {
@@ -29,8 +30,8 @@ const Stmt *topLevelStatementOf(const Unit &unit, const Stmt *node) {
   return node;
 }
 
-Text laneDeclaration(const std::string &lane, const ColumnLayout &layout) {
-  return "const uint " + lane + " = " + linearLocalId(layout.required).text + ";";
+Text laneDeclaration(const Unit &unit, const std::string &lane, const ColumnLayout &layout) {
+  return "const uint " + lane + " = " + linearLocalId(unit, layout.required).text + ";";
 }
 
 Refusal hasNoName(const Unit &unit, const VarDecl *array) {
@@ -44,6 +45,7 @@ public:
 
   Text at(ArrayRef<Expression> indices) const;
   Text declaration() const;
+  const std::string &variable() const { return name; }
   /// The function that finds a packed element; empty if elements are not packed.
   Text packer() const;
   Text takeInitialization() const;
@@ -69,8 +71,8 @@ Column::Column(Edits &edits, const VarDecl *array, const ColumnLayout &layout,
       packing(packingOf(unit, array)), type(elementTypeOf(unit, array)),
       sizes(sizesOf(unit, array)), name(edits.freshName(array->getNameAsString() + "_columns")) {
   if (packing > 1)
-    packerName = edits.freshName(edits.function.getNameAsString() + "_" + array->getNameAsString() +
-                                 "_slot");
+    packerName = edits.freshGlobalName(edits.function.getNameAsString() + "_" +
+                                       array->getNameAsString() + "_slot");
 }
 
 Text Column::at(ArrayRef<Expression> indices) const {
@@ -105,11 +107,13 @@ Text Column::packer() const {
   if (packing == 1)
     return {};
   const std::string per = std::to_string(packing);
-  return lines(
-      {"// Where element i of a work-item's column is: " + per + " to a word, and all in one bank.",
-       "uint " + packerName + "(uint i, uint lane)",
-       unit.style().block({}, "return i / " + per + " * " + std::to_string(packing * layout.lanes) +
-                                  " + lane * " + per + " + i % " + per + ";")});
+  return lines({"// Where element i of a work-item's column is: " + per +
+                    " to a word, and all in one bank.",
+                "uint " + packerName + "(uint i, uint lane)",
+                unit.style().block({}, "return i / " + per + " * " +
+                                           std::to_string(packing * layout.lanes) + " + lane * " +
+                                           per + " + i % " + per + ";")})
+      .meaning(Vouched);
 }
 
 Expression Column::bytes() const {
@@ -152,10 +156,77 @@ Text Column::takeInitialization() const {
   return lines(statements);
 }
 
+bool isSubscripted(const Unit &unit, const DeclRefExpr *use) {
+  const auto *subscript = dyn_cast_or_null<ArraySubscriptExpr>(unit.user(use));
+  const Access::Kind kind = subscript ? accessOf(unit, subscript).kind : Access::Address;
+  return kind != Access::Address && subscript->getLHS()->IgnoreParenImpCasts() == use;
+}
+
+/// The parameter that the whole variable is passed to, if its helper can be rewritten.
+const ParmVarDecl *parameterFor(const Unit &unit, const DeclRefExpr *use) {
+  const Reach reach = reachOf(unit, use);
+  return reach.kind == Reach::Pass && unit.user(use) == reach.whole &&
+                 rewritableHelper(unit, cast<CallExpr>(reach.whole))
+             ? reach.parameter
+             : nullptr;
+}
+
+bool takesColumns(const Unit &unit, const VarDecl *variable, QualType element,
+                  llvm::DenseSet<const VarDecl *> &seen) {
+  return !seen.insert(variable).second ||
+         llvm::all_of(unit.uses(variable), [&](const DeclRefExpr *use) {
+           const ParmVarDecl *parameter = parameterFor(unit, use);
+           const QualType target = parameter ? parameter->getType()->getPointeeType() : QualType();
+           return isSubscripted(unit, use) || (!target.isNull() && !target.isVolatileQualified() &&
+                                               unit.ast().hasSameUnqualifiedType(target, element) &&
+                                               unit.isWritten(parameter->getLocation()) &&
+                                               takesColumns(unit, parameter, element, seen));
+         });
+}
+
+/// Gives the helpers that the arrays are passed to a pointer to the rows, and the lane.
+void passColumns(Edits &edits, const std::deque<Column> &columns, const ColumnLayout &layout,
+                 const std::string &lane) {
+  const Unit &unit = edits.unit;
+  const auto columnOf = [&](const DeclRefExpr *name) {
+    return std::ranges::find(columns, name->getDecl(), &Column::array);
+  };
+  const auto follows = [&](const DeclRefExpr *name, Variant &variant) {
+    if (!variant.bound.empty())
+      variant.extras.insert(0);
+    return variant.bound.contains(dyn_cast<ParmVarDecl>(name->getDecl())) ||
+           (columnOf(name) != columns.end() && parameterFor(unit, name));
+  };
+  const auto editBody = [&](const Variant &variant) {
+    for (const DeclRefExpr *name : variant.mentions)
+      if (columnOf(name) != columns.end())
+        edits.replace(name, {columnOf(name)->variable()});
+      else if (isSubscripted(unit, name))
+        replaceToken(edits, cast<ArraySubscriptExpr>(unit.user(name))->getRBracketLoc(),
+                     "][" + lane + "]");
+  };
+  const auto redeclare = [&](const ParmVarDecl *parameter) {
+    TypeLoc type = parameter->getTypeSourceInfo()->getTypeLoc();
+    while (type.getNextTypeLoc())
+      type = type.getNextTypeLoc();
+    const bool isSpelled = unit.isGeneric(type) && !type.getType()->isArrayType();
+    const Text element = isSpelled ? unit.spellingOf(type.getSourceRange())
+                                   : spell(unit, parameter->getType()->getPointeeType());
+    edits.replace(unit.extent(parameter->getSourceRange()),
+                  languageOf(unit).keyword(Space::Local, unit.style()) + " " + element + " (*" +
+                      refer(parameter) + ")[" + number(layout.lanes).text + "]");
+  };
+  specializeHelpers(edits, {"columns", follows, editBody, redeclare,
+                            [&](size_t) { return Text("uint " + lane); },
+                            [&](size_t) { return Text(lane); }});
+}
+
 Outcome checkMovable(const Unit &unit, const VarDecl *array) {
   Pins pins;
   if (elementTypeOf(unit, array).empty())
     return hasNoName(unit, array);
+  if (languageOf(unit).isHandle(array->getType()))
+    return Refusal{unit.place(array->getLocation()), "its elements must be private"};
   if (!pinSizes(unit, array, pins) ||
       (!pins.empty() && array->getInit() && writtenSizesOf(array).size() > 1))
     return Refusal{unit.place(array->getLocation()),
@@ -174,14 +245,16 @@ std::int64_t columnBytesOf(const Unit &unit, const VarDecl *array) {
 Expression fitsColumn(const Unit &unit, const VarDecl *array, const ColumnLayout &layout) {
   Pins pins;
   pinSizes(unit, array, pins);
-  const bool isTyped = unit.macros().hasConfigurableType(array);
+  const bool isTyped = hasGenericType(unit, array);
   if (pins.empty() && !isTyped)
     return {};
   const std::int64_t packing = packingOf(unit, array);
   const std::int64_t elementBytes =
       bytesOf(unit.ast(), unit.ast().getBaseElementType(array->getType()));
-  std::int64_t limit = static_cast<std::int64_t>(columnBytesOf(unit, array) * layout.slack) /
-                       (isTyped ? 1 : elementBytes);
+  const auto planned = layout.mostBytes.find(unit.idOf(*array));
+  std::int64_t limit =
+      (planned == layout.mostBytes.end() ? columnBytesOf(unit, array) : planned->second) /
+      (isTyped ? 1 : elementBytes);
   std::vector<Expression> factors = sizesOf(unit, array);
   if (packing > 1 && factors.size() > 1)
     factors.back() =
@@ -193,6 +266,13 @@ Expression fitsColumn(const Unit &unit, const VarDecl *array, const ColumnLayout
   for (const Expression &factor : llvm::drop_begin(factors, !isTyped))
     total = binary(total, BO_Mul, factor);
   return binary(total, BO_LE, number(limit));
+}
+
+bool canPassColumns(const Unit &unit, const VarDecl *array) {
+  llvm::DenseSet<const VarDecl *> seen;
+  return dimensionsOf(unit.ast(), array->getType()).size() == 1 && packingOf(unit, array) == 1 &&
+         takesColumns(unit, array, unit.ast().getBaseElementType(array->getType()), seen) &&
+         seen.size() > 1;
 }
 
 Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &layout) {
@@ -207,8 +287,11 @@ Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &l
       return separateDeclarators(edits, unit.declaration(array));
   }
 
+  if (llvm::any_of(arrays, [&](const VarDecl *array) { return canPassColumns(unit, array); }))
+    for (const FunctionDecl *helper : functionsReachedBy(edits.function))
+      edits.reserveNamesOf(*helper);
   const std::string lane = edits.freshName("lane");
-  if (auto refusal = insertAtTop(edits, laneDeclaration(lane, layout)))
+  if (auto refusal = insertAtTop(edits, laneDeclaration(unit, lane, layout)))
     return refusal;
   std::deque<Column> columns;
   Actions actions;
@@ -217,6 +300,8 @@ Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &l
     const Column &column = columns.emplace_back(edits, array, layout, lane);
     packers.push_back(column.packer());
     for (const DeclRefExpr *use : unit.uses(array)) {
+      if (parameterFor(unit, use))
+        continue;
       const auto access = elementAccessOf(unit, use);
       const auto *node =
           access ? access->element : cast<Expr>(unit.user(accessOf(unit, use).target));
@@ -243,6 +328,7 @@ Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &l
   }
   if (const Text functions = join(packers, "\n\n"); !functions.empty())
     edits.insertAbove(&edits.function, functions);
+  passColumns(edits, columns, layout, lane);
   return rewriteExpressions(edits, actions);
 }
 
@@ -253,10 +339,10 @@ Outcome declareOverflow(Edits &edits, const VarDecl *array, std::int64_t rows,
   const Text type = elementTypeOf(unit, array);
   if (type.empty())
     return hasNoName(unit, array);
-  if (unit.macros().hasConfigurableType(array))
+  if (hasGenericType(unit, array))
     return Refusal{unit.place(array->getLocation()),
                    "build options can change the size of its elements"};
-  if (auto refusal = insertAtTop(edits, laneDeclaration(lane, layout)))
+  if (auto refusal = insertAtTop(edits, laneDeclaration(unit, lane, layout)))
     return refusal;
   const std::string declarator =
       name + "[" + std::to_string(rows) + "][" + std::to_string(layout.lanes) + "]";

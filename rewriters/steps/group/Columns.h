@@ -17,9 +17,9 @@ struct ColumnLayout {
   unsigned lanes;
   /// The size that the kernel's attribute requires, if any.
   GroupSize required;
-  /// How many times its size in this build an array may be in another. Beyond that, the guard from
-  /// fitsColumn chooses the fallback.
-  double slack = 1;
+  /// For each array whose size build options set: the most bytes that its column may take. Beyond
+  /// that, the guard from fitsColumn chooses the fallback.
+  std::map<DeclId, std::int64_t> mostBytes;
 };
 
 /// The bytes that one work-item's column takes in this build.
@@ -27,6 +27,10 @@ std::int64_t columnBytesOf(const Unit &unit, const clang::VarDecl *array);
 
 /// The test that other builds must pass to use the columns; empty text if the size is fixed.
 Expression fitsColumn(const Unit &unit, const clang::VarDecl *array, const ColumnLayout &layout);
+
+/// Whether the array is passed to helpers, and they could take its columns in its place: each only
+/// subscripts its pointer or passes it on whole.
+bool canPassColumns(const Unit &unit, const clang::VarDecl *array);
 
 /// Use it with Transaction::repeat.
 Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &layout);

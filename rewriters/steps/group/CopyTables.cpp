@@ -2,7 +2,6 @@
 
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Tables.h"
-#include "source/builds/Macros.h"
 #include "source/text/Style.h"
 #include "steps/group/GroupCode.h"
 #include "steps/group/RedirectTables.h"
@@ -32,26 +31,21 @@ bool shouldKeepName(const Edits &edits, const VarDecl *table) {
   bool isInMacro = false;
   const auto objects = [&](const FunctionDecl *function) {
     return declares(*function, table->getName()) ||
-           unit.macros().mayHideUseOf(unit.extent(function->getSourceRange()), table->getName()) ||
+
            findNode<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
              if (name->getDecl() != table)
                return false;
              isInMacro |= !unit.spelled(name->getSourceRange());
-             const TableUse::Kind kind = classifyTableUse(unit, name).kind;
-             return kind != TableUse::Read && kind != TableUse::Pass;
+             const Reach::Kind kind = tableUseOf(unit, name).kind;
+             return kind != Reach::Read && kind != Reach::Pass;
            });
   };
   return table->isFileVarDecl() && llvm::none_of(editableUnder(edits), objects) && isInMacro;
 }
 
-std::string nameOfCopy(Edits &edits, const VarDecl *table) {
-  std::string name = table->getNameAsString();
-  const auto isTaken = [&](const FunctionDecl *function) { return declares(*function, name); };
-  if (!shouldKeepName(edits, table))
-    do
-      name = edits.freshName(table->getNameAsString() + "_local");
-    while (llvm::any_of(editableUnder(edits), isTaken));
-  return name;
+Text nameOfCopy(Edits &edits, const VarDecl *table) {
+  return shouldKeepName(edits, table) ? refer(table)
+                                      : edits.freshGlobalName(table->getNameAsString() + "_local");
 }
 
 /// Gives the table the alignment that wide copies need. Returns whether it has it.
@@ -59,12 +53,13 @@ bool align(Edits &edits, const VarDecl *table) {
   const Unit &unit = edits.unit;
   if (llvm::any_of(table->specific_attrs<AlignedAttr>(), [&](const AlignedAttr *attribute) {
         return attribute->getAlignment(unit.ast()) >= WideBytes * 8 &&
-               !unit.macros().configurableMacroAt(attribute->getLocation());
+               attribute->isAlignmentExpr() && attribute->getAlignmentExpr() &&
+               unit.isWritten(attribute->getAlignmentExpr()->getExprLoc());
       }))
     return true;
   const TypeLoc type = table->getTypeSourceInfo()->getTypeLoc();
   const SourceLocation last = type.getEndLoc();
-  if (table->hasAttrs() || last.isMacroID() || !unit.isInText(last) ||
+  if (table->hasAttrs() || !unit.isWritten(last) || !unit.isInText(last) ||
       unit.text().str()[unit.offset(last)] != ']')
     return false;
   edits.insert(unit.offset(last) + 1, " " + wideAlignment());
@@ -85,50 +80,54 @@ void addCopy(Edits &edits, const Redirection &copy, bool mayAlign, const Text &c
   const VarDecl *table = copy.table;
   const QualType element = unit.ast().getBaseElementType(table->getType());
   const std::uint64_t elementBytes = unit.ast().getTypeSizeInChars(element).getQuantity();
-  const bool isWide = mayAlign && elementBytes < WideBytes && bytesOf(table) % WideBytes == 0 &&
-                      align(edits, table);
-  const Text moved = isWide ? "uint4" : typeNameOf(element);
-  const auto flattened = [&](StringRef space, const Text &array) {
+  // Only a vector of the element's own scalar type may alias the table.
+  const Language &language = languageOf(unit);
+  const std::string wide = elementBytes < WideBytes && bytesOf(table) % WideBytes == 0
+                               ? language.vectorOf(element, WideBytes / elementBytes)
+                               : "";
+  const bool isWide = mayAlign && !wide.empty() && align(edits, table);
+  const Text moved = isWide ? wide : spell(unit, element);
+  const auto flattened = [&](Space space, const Text &array) {
     const bool asItIs = !isWide && dimensionsOf(table, 1).empty();
     return asItIs ? Expression{array}
-                  : converted(style.keyword(space) + " " + moved + " *", {array});
+                  : converted(language.keyword(space, style) + " " + moved + " *", {array});
   };
 
-  Expression source = flattened("constant", table->getName());
-  if (copy.name == table->getName()) {
-    const Text alias = edits.freshName(copy.name + "_source");
-    code.declarations.push_back(style.keyword("constant") + " " + moved + " *" + alias + " = " +
-                                source.text + ";");
+  Expression source = flattened(Space::Constant, refer(table));
+  if (copy.name.str() == table->getName()) {
+    const Text alias = edits.freshName(table->getNameAsString() + "_source");
+    code.declarations.push_back(language.keyword(Space::Constant, style) + " " + moved + " *" +
+                                alias + " = " + source.text + ";");
     source = {alias};
   }
   code.declarations.push_back(localDeclaration(
-      unit, typeNameOf(element),
+      unit, spell(unit, element),
       join({copy.name + dimensionsOf(table), isWide ? wideAlignment() : Text()}, " ")));
   const Text index = "[" + counter + "]";
-  code.loops.push_back(code.ids.loop(style, counter,
-                                     number(bytesOf(table) / (isWide ? WideBytes : elementBytes)),
-                                     flattened("local", copy.name).as(Precedence::Primary) + index +
-                                         " = " + source.as(Precedence::Primary) + index + ";"));
+  code.loops.push_back(
+      code.ids.loop(style, counter, number(bytesOf(table) / (isWide ? WideBytes : elementBytes)),
+                    flattened(Space::Local, copy.name).as(Precedence::Primary) + index + " = " +
+                        source.as(Precedence::Primary) + index + ";"));
 }
 
 } // namespace
 
-Outcome copyTables(Edits &edits, const TableCopy &copy) {
+Outcome copyTables(Edits &edits, ArrayRef<const VarDecl *> tables, bool mayAlign) {
   std::vector<Redirection> copies;
-  for (const VarDecl *table : copy.tables)
+  for (const VarDecl *table : tables)
     copies.push_back({table, nameOfCopy(edits, table)});
   const Text counter = edits.freshName("k");
   const Unit &unit = edits.unit;
-  const VarDecl *last = *llvm::max_element(copy.tables, [&](const VarDecl *a, const VarDecl *b) {
+  const VarDecl *last = *llvm::max_element(tables, [&](const VarDecl *a, const VarDecl *b) {
     return unit.offset(a->getLocation()) < unit.offset(b->getLocation());
   });
   const Stmt *place = last->isFileVarDecl() ? nullptr : unit.declaration(last);
   Code code{{edits, place}};
   for (const Redirection &table : copies)
-    addCopy(edits, table, copy.mayAlign, counter, code);
-  redirectTables(edits, copies, "local", copy.sharedHelpers);
-  const Text whole =
-      lines({lines(code.declarations), code.ids.declarations(), lines(code.loops), localBarrier()});
+    addCopy(edits, table, mayAlign, counter, code);
+  redirectTables(edits, copies, Space::Local);
+  const Text whole = lines({lines(code.declarations), code.ids.declarations(), lines(code.loops),
+                            languageOf(unit).barrier(false)});
   if (!place)
     return insertAtTop(edits, whole);
   edits.insertAfter(place, whole);

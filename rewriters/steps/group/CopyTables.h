@@ -5,15 +5,8 @@
 
 namespace unspill {
 
-struct TableCopy {
-  llvm::ArrayRef<const clang::VarDecl *> tables;
-  /// Whether a table may be given an alignment, so that it can be copied 16 bytes at a time.
-  bool mayAlign;
-  const llvm::StringSet<> &sharedHelpers;
-};
-
 /// Copies program-scope tables at the top of the kernel, or its own after the last one's
-/// declaration.
-Outcome copyTables(Edits &edits, const TableCopy &copy);
+/// declaration. `mayAlign` lets it align a table, so that it can be copied 16 bytes at a time.
+Outcome copyTables(Edits &edits, llvm::ArrayRef<const clang::VarDecl *> tables, bool mayAlign);
 
 } // namespace unspill

@@ -1,8 +1,7 @@
 #include "steps/group/GroupCode.h"
 
+#include "analysis/memory/Effects.h"
 #include "analysis/memory/Kernel.h"
-#include "analysis/memory/Variables.h"
-#include "source/builds/Macros.h"
 #include "source/text/Style.h"
 
 using namespace clang;
@@ -20,28 +19,25 @@ SmallVector<unsigned, 3> dimensionsOf(const GroupSize &required) {
   return dimensions;
 }
 
-Expression query(StringRef builtin, unsigned dimension) {
-  return {builtin.str() + "(" + std::to_string(dimension) + ")"};
-}
-
 } // namespace
 
-Expression linearLocalId(const GroupSize &required) {
+Expression linearLocalId(const Unit &unit, const GroupSize &required) {
   Expression id;
   const auto dimensions = dimensionsOf(required);
   for (const unsigned dimension : llvm::reverse(dimensions)) {
-    const Expression own = query("get_local_id", dimension);
+    const Expression own = languageOf(unit).ask(Query::LocalId, dimension);
     id = id.text.empty()
              ? own
-             : binary(binary(id, BO_Mul, query("get_local_size", dimension)), BO_Add, own);
+             : binary(binary(id, BO_Mul, languageOf(unit).ask(Query::LocalSize, dimension)), BO_Add,
+                      own);
   }
   return id;
 }
 
-Expression groupItemCount(const GroupSize &required) {
+Expression groupItemCount(const Unit &unit, const GroupSize &required) {
   Expression count;
   for (const unsigned dimension : dimensionsOf(required)) {
-    const Expression own = query("get_local_size", dimension);
+    const Expression own = languageOf(unit).ask(Query::LocalSize, dimension);
     count = count.text.empty() ? own : binary(count, BO_Mul, own);
   }
   return count;
@@ -60,14 +56,14 @@ GroupIds::GroupIds(Edits &edits, const Stmt *place) {
         place ? localNamed(unit, edits.function, wanted, place) : nullptr);
     if (const DeclStmt *statement = known ? unit.declaration(known) : nullptr;
         statement && unit.parent(statement) == edits.function.getBody() &&
-        !unit.macros().isConditional(statement->getBeginLoc(), place->getBeginLoc()) &&
+
         edits.copy(unit.extent(statement->getSourceRange())).str() == declare(wanted).str())
-      return {{wanted}};
+      return {{refer(known)}};
     const std::string name = edits.freshName(wanted);
     return {{name}, declare(name)};
   };
-  localId = valueOf(linearLocalId(required), "local_id");
-  itemCount = valueOf(groupItemCount(required), "group_items");
+  localId = valueOf(linearLocalId(unit, required), "local_id");
+  itemCount = valueOf(groupItemCount(unit, required), "group_items");
 }
 
 Expression GroupIds::use(Value &value) {
@@ -83,28 +79,21 @@ Text GroupIds::loop(const Style &style, const Text &counter, const Expression &e
   return body.str().contains('\n') ? style.block(header, body) : style.under(header, body);
 }
 
-Text typeNameOf(QualType type) {
-  const QualType plain = type.getUnqualifiedType();
-  return plain->getAs<TypedefType>() || plain->isRecordType() ? plain.getAsString() : nameOf(plain);
-}
-
 Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator) {
-  return join({unit.style().keyword("local"), type, declarator}, " ") + ";";
+  return join({languageOf(unit).keyword(Space::Local, unit.style()), type, declarator}, " ") + ";";
 }
 
 Outcome insertAtTop(Edits &edits, const Text &code) {
   const Unit &unit = edits.unit;
   const auto *body = cast<CompoundStmt>(edits.function.getBody());
   const SourceLocation brace = body->getLBracLoc();
-  if (unit.macros().isConditional(brace, body->getRBracLoc()))
-    return Refusal{unit.place(brace), "other build options start the function elsewhere",
-                   "move the brace out of the #if"};
-  if (brace.isMacroID()) {
+
+  if (!unit.isWritten(brace)) {
     edits.requireWritten(brace);
     return std::nullopt;
   }
   const StringRef source = unit.text().str();
-  const unsigned at = edits.withTrailingComment(unit.extent(brace)).end;
+  const unsigned at = edits.topOf(body);
   const bool sharesLine = !source.substr(at).split('\n').first.trim().empty();
   StringRef depth;
   if (!body->body_empty())

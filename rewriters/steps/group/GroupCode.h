@@ -1,15 +1,17 @@
 // The code with which the work-items of a group act together.
 #pragma once
 
+#include "language/Language.h"
 #include "source/edit/Edits.h"
+#include "steps/emit/Declarators.h"
 #include "unspill/Settings.h"
 
 namespace unspill {
 
 /// A work-item's place in its group, from 0 to groupItemCount() - 1, as a size_t. `required` is the
 /// size that the attribute fixes, if any; it only drops dimensions, so a short last group is fine.
-Expression linearLocalId(const GroupSize &required);
-Expression groupItemCount(const GroupSize &required);
+Expression linearLocalId(const Unit &unit, const GroupSize &required);
+Expression groupItemCount(const Unit &unit, const GroupSize &required);
 
 /// The two above for code at one place in a kernel, under short names if they are long.
 struct GroupIds {
@@ -38,12 +40,8 @@ private:
 constexpr unsigned WideBytes = 16;
 inline Text wideAlignment() { return "__attribute__((aligned(16)))"; }
 
-/// A type as the author would write it, without qualifiers or address space.
-Text typeNameOf(clang::QualType type);
-
 /// "__local type declarator;" in the file's spelling.
 Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator);
-inline Text localBarrier() { return "barrier(CLK_LOCAL_MEM_FENCE);"; }
 
 /// Puts `code` first in the function's outermost block, where __local variables must be and where
 /// the whole group arrives. Call it once per step. Types declared in the body are not visible

@@ -1,7 +1,7 @@
 #include "steps/group/KeepIdleItems.h"
 
 #include "analysis/loops/Loops.h"
-#include "analysis/memory/Variables.h"
+#include "analysis/memory/Effects.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 
@@ -15,22 +15,22 @@ using Part = IdleItems::Part;
 Expression opposite(Edits &edits, const Expr *test) {
   const Expr *bare = test->IgnoreParenImpCasts();
   const auto *op = dyn_cast<BinaryOperator>(bare);
-  if (op && op->getOperatorLoc().isFileID() && op->getOpcode() == BO_LOr)
+  if (op && edits.unit.isWritten(op->getOperatorLoc()) && op->getOpcode() == BO_LOr)
     return binary(opposite(edits, op->getLHS()), BO_LAnd, opposite(edits, op->getRHS()));
   // With a NaN, a comparison and its opposite are both false.
-  if (op && op->getOperatorLoc().isFileID() && op->isComparisonOp() &&
-      op->getLHS()->getType()->isIntegerType() && !hasConfigurableType(edits.unit, op))
+  if (op && edits.unit.isWritten(op->getOperatorLoc()) && op->isComparisonOp() &&
+      op->getLHS()->getType()->isIntegerType() && !hasGenericType(edits.unit, op))
     return binary(edits.copy(op->getLHS()), BinaryOperator::negateComparisonOp(op->getOpcode()),
                   edits.copy(op->getRHS()));
   // A macro may bind less tightly in another build.
   Expression whole = edits.copy(test);
-  if (test->getBeginLoc().isMacroID())
+  if (!edits.unit.isWritten(test->getBeginLoc()))
     whole.precedence = Precedence::Comma;
   return negated(whole);
 }
 
 void dropConst(Edits &edits, Range within, std::set<unsigned> &dropped) {
-  for (const ExpandedToken &token : llvm::reverse(edits.unit.trace().tokensIn(within)))
+  for (const ExpandedToken &token : llvm::reverse(edits.unit.tokensIn(within)))
     if (token.kind == tok::kw_const) {
       edits.requireWritten(token.location);
       const StringRef rest = edits.unit.text().str().substr(edits.unit.extent(token.location).end);
@@ -56,13 +56,13 @@ std::vector<Text> deferInitialisers(Edits &edits, const DeclStmt *statement,
   for (const auto &[variable, range, name] : declaration->declarators) {
     if (!isDeferred(variable))
       continue;
-    const auto tokens = edits.unit.trace().tokensIn({name.end, range.end});
+    const auto tokens = edits.unit.tokensIn({name.end, range.end});
     const ExpandedToken *equal =
         llvm::find_if(tokens, [](const ExpandedToken &token) { return token.kind == tok::equal; });
     edits.requireWritten(equal->location);
     const unsigned end = edits.unit.text().str().take_front(equal->expansion).rtrim(" \t").size();
-    assignments.push_back(Text(variable->getName()) + " " +
-                          edits.take(Range{equal->expansion, range.end}) + ";");
+    assignments.push_back(refer(variable) + " " + edits.take(Range{equal->expansion, range.end}) +
+                          ";");
     edits.replace({end, range.end}, {});
     if (variable->getType().isConstQualified())
       dropConst(edits,
@@ -99,11 +99,12 @@ bool canComeFirst(const Part &later, ArrayRef<const Stmt *> earlier) {
 
 } // namespace
 
-Text ifAnyActive(const Style &style, const Vote &vote, const Text &code) {
+Text ifAnyActive(const Unit &unit, const Vote &vote, const Text &code) {
+  const Style &style = unit.style();
   const Text any = vote.anyActive;
   return lines(
       {style.under(style.header("if", binary(vote.localId, BO_EQ, number(0)).text), any + " = 0;"),
-       vote.barrier, style.under(style.header("if", vote.active), "atomic_or(&" + any + ", 1);"),
+       vote.barrier, style.under(style.header("if", vote.active), languageOf(unit).raise(any)),
        vote.barrier, style.branch(any, code)});
 }
 

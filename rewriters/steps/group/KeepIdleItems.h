@@ -23,7 +23,7 @@ struct Vote {
 };
 
 /// `code` for the whole group, unless all its work-items are idle.
-Text ifAnyActive(const Style &style, const Vote &vote, const Text &code);
+Text ifAnyActive(const Unit &unit, const Vote &vote, const Text &code);
 
 /// Replaces `loop` by `code`, which every work-item reaches with its flag `active`.
 void keepIdleItems(Edits &edits, const IdleItems &idle, const clang::Stmt *loop, const Text &active,

@@ -1,8 +1,7 @@
 #include "steps/group/MoveToConstant.h"
 
-#include "analysis/values/Constants.h"
 #include "analysis/memory/Kernel.h"
-#include "source/builds/Macros.h"
+#include "analysis/values/Constants.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/group/RedirectTables.h"
@@ -56,43 +55,41 @@ Outcome spellOutLocalNames(Edits &edits, const VarDecl *table) {
 
 } // namespace
 
-Outcome moveToConstant(Edits &edits, const VarDecl *table, bool inPlace,
-                       const llvm::StringSet<> &sharedHelpers) {
+Outcome moveToConstant(Edits &edits, const VarDecl *table, bool inPlace) {
   const Unit &unit = edits.unit;
   const DeclStmt *statement = unit.declaration(table);
   const auto declaration = takeApart(edits, statement);
   if (!declaration)
     return std::nullopt;
   const Range written = unit.extent(statement->getSourceRange());
-  const unsigned first = inPlace ? written.begin : unit.offset(edits.function.getBeginLoc());
-  if (auto refusal = unit.macros().checkUnconditional({first, written.end}))
-    return refusal;
+
   if (inPlace) {
-    setAddressSpace(edits, declaration->specifiers, "constant");
-    redirectTables(edits, Redirection{table, table->getNameAsString()}, "constant", sharedHelpers);
+    setAddressSpace(edits, declaration->specifiers, Space::Constant);
+    redirectTables(edits, Redirection{table, refer(table)}, Space::Constant);
     return std::nullopt;
   }
 
   const std::string name =
-      edits.freshName(edits.function.getNameAsString() + "_" + table->getNameAsString());
+      edits.freshGlobalName(edits.function.getNameAsString() + "_" + table->getNameAsString());
   if (auto refusal = spellOutLocalNames(edits, table))
     return refusal;
   Text moved;
   if (hasLocalType(unit, table)) {
     const QualType element = unit.ast().getBaseElementType(table->getType());
-    if (element->isRecordType() || hasConfigurableSize(unit, table))
+    if (element->isRecordType() || hasGenericSize(unit, table))
       return Refusal{unit.place(statement),
                      "the type of " + quote(table) + " has no meaning outside the function",
                      "declare the type at program scope"};
-    moved = unit.style().keyword("constant") + " " + nameOf(element) + " " + name +
-            dimensionsOf(table) + " = " + edits.take(table->getInit()).text.duplicate() + ";";
+    moved = languageOf(unit).keyword(Space::Constant, unit.style()) + " " + nameOf(unit, element) +
+            " " + name + dimensionsOf(table) + " = " +
+            edits.take(table->getInit()).text.duplicate() + ";";
   } else {
-    setAddressSpace(edits, declaration->specifiers, "constant");
+    setAddressSpace(edits, declaration->specifiers, Space::Constant);
     edits.replace(declaration->of(table).name, name);
     moved = edits.take(written).duplicate();
   }
   edits.removeStatement(statement);
-  redirectTables(edits, Redirection{table, name}, "constant", sharedHelpers);
+  redirectTables(edits, Redirection{table, name}, Space::Constant);
   edits.insertAbove(&edits.function, moved);
   return std::nullopt;
 }

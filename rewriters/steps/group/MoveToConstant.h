@@ -7,7 +7,6 @@ namespace unspill {
 
 /// The table must have a declaration of its own. It stays where it is if `inPlace`, which only a
 /// kernel's outermost block allows, and otherwise goes above the function under a longer name.
-Outcome moveToConstant(Edits &edits, const clang::VarDecl *table, bool inPlace,
-                       const llvm::StringSet<> &sharedHelpers);
+Outcome moveToConstant(Edits &edits, const clang::VarDecl *table, bool inPlace);
 
 } // namespace unspill

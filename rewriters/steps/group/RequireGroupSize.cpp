@@ -1,7 +1,6 @@
 #include "steps/group/RequireGroupSize.h"
 
 #include "analysis/memory/Kernel.h"
-#include "source/builds/Macros.h"
 
 using namespace clang;
 
@@ -16,8 +15,6 @@ Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size) {
     return std::nullopt;
   if (required.size)
     return Refusal{required.place, "the kernel requires groups of " + toString(*required.size)};
-  if (unit.macros().isConditional(edits.function.getBeginLoc(), edits.function.getEndLoc()))
-    return Refusal{required.place, "other build options give the kernel another heading"};
 
   for (const FunctionDecl *declaration : edits.function.redecls()) {
     // A prototype in an included file inherits the attribute.
@@ -28,16 +25,14 @@ Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size) {
     };
     if (!unit.isInText(begin) || llvm::any_of(unit.declarations(), sharesBegin))
       continue;
-    if (begin.isMacroID() &&
-        !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.ast().getLangOpts())) {
+    if (unit.tokensIn(unit.extent(begin)).front().location != begin) {
       edits.requireWritten(begin);
       continue;
     }
     const unsigned offset = unit.offset(begin);
     const StringRef before = unit.text().str().take_front(offset).rtrim(" \t");
     const bool startsLine = before.empty() || before.ends_with("\n");
-    edits.insert(offset, "__attribute__((reqd_work_group_size(" + toString(size) + ")))" +
-                             (startsLine ? "\n" : " "));
+    edits.insert(offset, languageOf(unit).groupAttribute(size) + (startsLine ? "\n" : " "));
   }
   return std::nullopt;
 }

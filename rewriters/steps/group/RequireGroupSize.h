@@ -7,8 +7,8 @@
 
 namespace unspill {
 
-/// Does nothing if the kernel requires that size already. Refuses if it requires another, or could
-/// in another build. The size must be one that the user stated.
+/// Does nothing if the kernel requires that size already. Refuses if it requires another.
+/// The size must be one that the user stated.
 Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size);
 
 } // namespace unspill

@@ -1,7 +1,7 @@
 #include "steps/group/ShareLoads.h"
 
+#include "analysis/memory/Effects.h"
 #include "analysis/values/Ranges.h"
-#include "analysis/memory/Variables.h"
 #include "source/text/Style.h"
 #include "source/text/Suppression.h"
 #include "steps/emit/Declarators.h"
@@ -12,28 +12,6 @@ using namespace clang;
 
 namespace unspill {
 namespace {
-
-bool is(const Expression &value, StringRef text) { return value.text.str() == text; }
-
-Expression plus(const Expression &left, const Expression &right) {
-  return is(left, "0") ? right : is(right, "0") ? left : binary(left, BO_Add, right);
-}
-
-Expression minus(const Expression &left, const Expression &right) {
-  return is(right, "0") ? left : binary(left, BO_Sub, right);
-}
-
-Expression times(const Expression &left, const Expression &right) {
-  return is(left, "1") ? right : is(right, "1") ? left : binary(left, BO_Mul, right);
-}
-
-Expression over(const Expression &left, const Expression &right) {
-  return is(right, "1") ? left : binary(left, BO_Div, right);
-}
-
-Expression both(const Expression &left, const Expression &right) {
-  return left.text.empty() ? right : binary(left, BO_LAnd, right);
-}
 
 SmallVector<const CountedLoop *> indexingLoops(const Slot &slot) {
   SmallVector<const CountedLoop *> loops;
@@ -55,9 +33,7 @@ class Sharer {
 public:
   Sharer(Edits &edits, const Broadcast &broadcast)
       : edits(edits), unit(edits.unit), style(unit.style()), broadcast(broadcast),
-        ids(edits, broadcast.anchor),
-        barrier(broadcast.fencesGlobal ? "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
-                                       : localBarrier()),
+        ids(edits, broadcast.anchor), barrier(languageOf(unit).barrier(broadcast.fencesGlobal)),
         element{edits.freshName("k")}, start{edits.freshName("tile_start")},
         end{edits.freshName("tile_end")} {}
 
@@ -92,7 +68,7 @@ private:
 Expression Sharer::copyOperand(const Expr *expr) {
   Expression text = edits.copy(expr);
   // Another build may define a macro as `a + b`.
-  if (expr->IgnoreImpCasts()->getBeginLoc().isMacroID() && !fixedValue(unit, expr))
+  if (!unit.isWritten(expr->IgnoreImpCasts()->getBeginLoc()) && !fixedValue(unit, expr))
     text.precedence = Precedence::Comma;
   return text;
 }
@@ -104,7 +80,7 @@ Expression Sharer::firstValueOf(const CountedLoop &loop) {
                           unit.ast().hasSameUnqualifiedType(loop.start->IgnoreImpCasts()->getType(),
                                                             loop.counter->getType());
   const Expression first = copyOperand(loop.start);
-  return keepsValue ? first : converted(typeNameOf(loop.counter->getType()), first);
+  return keepsValue ? first : converted(spell(unit, loop.counter->getType()), first);
 }
 
 Expression Sharer::originOf(const Slot &slot, const CountedLoop &loop) {
@@ -124,7 +100,7 @@ Expression Sharer::entryTestOf(const CountedLoop &loop) {
   if (loop.limit->getType()->isUnsignedIntegerType() &&
       loop.limit->IgnoreImpCasts()->getType()->isSignedIntegerType() &&
       rangeOf(unit, loop.limit->IgnoreImpCasts()).low < 0)
-    limit = converted(typeNameOf(loop.counter->getType()), limit);
+    limit = converted(spell(unit, loop.counter->getType()), limit);
   return binary(limit, loop.isInclusive ? BO_GE : BO_GT, firstValueOf(loop));
 }
 
@@ -132,7 +108,7 @@ Expression Sharer::indexOf(const Slot &slot) {
   Expression index;
   for (const CountedLoop *loop : indexingLoops(slot)) {
     const Expression own =
-        over(minus({loop->counter->getName()}, originOf(slot, *loop)), number(loop->step));
+        over(minus({refer(loop->counter)}, originOf(slot, *loop)), number(loop->step));
     index = index.text.empty() ? own : plus(times(index, widthOf(slot, *loop)), own);
   }
   return index;
@@ -168,9 +144,9 @@ Text Sharer::copyLoop(const Slot &model) {
     // Counting on from a start that is past the limit could wrap round.
     if (!level.loop.trips && (!level.indexes || (rangeOf(unit, level.loop.start).count() > 1 &&
                                                  !(model.isTiled && &level.loop == loops.front()))))
-      runs = both(runs, entryTestOf(level.loop));
+      runs = joined(runs, BO_LAnd, entryTestOf(level.loop));
   if (loops.empty()) {
-    runs = both(runs, binary(ids.id(), BO_EQ, number(0)));
+    runs = joined(runs, BO_LAnd, binary(ids.id(), BO_EQ, number(0)));
     return style.branch(runs.text, lines(body));
   }
 
@@ -186,10 +162,10 @@ Text Sharer::copyLoop(const Slot &model) {
       position = binary(position, BO_Rem, width);
     counters.insert(
         counters.begin(),
-        "const " + typeNameOf(loop->counter->getType()) + " " + Text(loop->counter->getName()) +
-            " = " + plus(originOf(model, *loop), times(position, number(loop->step))).text + ";");
+        "const " + spell(unit, loop->counter->getType()) + " " + refer(loop->counter) + " = " +
+            plus(originOf(model, *loop), times(position, number(loop->step))).text + ";");
     if (!isExact)
-      exists = both(exists, edits.copy(loop->statement->getCond()));
+      exists = joined(exists, BO_LAnd, edits.copy(loop->statement->getCond()));
     const bool isFixed =
         !(loop->statement == model.wideLoop || (model.isTiled && loop == loops.front()));
     stride = isFixed ? number(fixedStride *= *loop->maxTrips) : times(width, stride);
@@ -221,10 +197,13 @@ Text Sharer::tiles(const Slot &model, const Text &inner) {
   const QualType compared = loop.limit->getType();
   const bool mayOverflow = compared->isSignedIntegerType() && rangeOf(unit, loop.start).low < 0;
   const Expression left =
-      minus(mayOverflow ? converted("u" + nameOf(compared), limit) : limit, start);
+      minus(mayOverflow
+                ? converted(nameOf(unit, unit.ast().getCorrespondingUnsignedType(compared)), limit)
+                : limit,
+            start);
   const Expression next = conditional(binary(left, loop.isInclusive ? BO_GE : BO_GT, span),
                                       plus(start, span), plus(limit, number(loop.isInclusive)));
-  const Text header = typeNameOf(loop.counter->getType()) + " " + start.text + " = " +
+  const Text header = spell(unit, loop.counter->getType()) + " " + start.text + " = " +
                       edits.copy(loop.start).argument() + ", " + end.text + "; " +
                       binary(start, loop.isInclusive ? BO_LE : BO_LT, limit).text + "; " +
                       start.text + " = " + end.text;
@@ -238,14 +217,16 @@ Expression Sharer::testOf(const Slot &tiled) {
   Expression fewest = number(llvm::divideCeilSigned(broadcast.minLoads, tiled.elements));
   if (tiled.wideLoop) {
     const CountedLoop &wide = *indexingLoops(tiled).back();
-    test = both(entryTestOf(wide), binary(widthOf(tiled, wide), BO_LE, number(broadcast.rows)));
+    test = joined(entryTestOf(wide), BO_LAnd,
+                  binary(widthOf(tiled, wide), BO_LE, number(broadcast.rows)));
     fewest = over(fewest, widthOf(tiled, wide));
   }
   const CountedLoop &loop = tiled.hoist.levels.front().loop;
-  if (broadcast.minLoads == 0 || loop.trips || is(fewest, "1"))
+  if (broadcast.minLoads == 0 || loop.trips || numberIn(fewest) == 1)
     return test;
-  return both(test, binary(minus(copyOperand(loop.limit), firstValueOf(loop)), BO_GE,
-                           times(fewest, number(loop.step))));
+  return joined(test, BO_LAnd,
+                binary(minus(copyOperand(loop.limit), firstValueOf(loop)), BO_GE,
+                       times(fewest, number(loop.step))));
 }
 
 Text Sharer::declare(const Slot &slot) {
@@ -257,12 +238,12 @@ Text Sharer::declare(const Slot &slot) {
   const std::string &name = names[&slot] =
       edits.freshName(wanted + (slot.isTiled ? "_tile" : "_shared"));
   if (indexingLoops(slot).empty())
-    return localDeclaration(unit, typeNameOf(load.expr->getType()), name);
+    return localDeclaration(unit, spell(unit, load.expr->getType()), name);
   // Alignment lets the compiler read the neighbours in an unrolled loop at once.
   const bool isNarrow =
       unit.ast().getTypeAlignInChars(load.expr->getType()).getQuantity() < WideBytes;
   const std::int64_t length = slot.elements * (slot.isTiled ? broadcast.rows : 1);
-  return localDeclaration(unit, typeNameOf(load.expr->getType()),
+  return localDeclaration(unit, spell(unit, load.expr->getType()),
                           name + "[" + std::to_string(length) + "]" +
                               (isNarrow ? " " + wideAlignment() : Text()));
 }
@@ -297,7 +278,7 @@ Outcome Sharer::run() {
   if (tiled != broadcast.slots.end()) {
     const CountedLoop &loop = tiled->hoist.levels.front().loop;
     edits.replace(loop.start, start);
-    edits.replace(loop.statement->getCond(), binary({loop.counter->getName()}, BO_LT, end));
+    edits.replace(loop.statement->getCond(), binary({refer(loop.counter)}, BO_LT, end));
     const Text inner =
         lines({broadcast.unroll > 1 ? "#pragma unroll " + std::to_string(broadcast.unroll) : "",
                edits.takeStatement(broadcast.anchor)});
@@ -313,7 +294,7 @@ Outcome Sharer::run() {
   if (broadcast.idle) {
     const std::string any = edits.freshName("any_active");
     declarations.push_back(localDeclaration(unit, "int", any));
-    code = ifAnyActive(style, {active, any, ids.id(), barrier}, code);
+    code = ifAnyActive(unit, {active, any, ids.id(), barrier}, code);
   }
   if (const Text test = tiled == broadcast.slots.end() ? Text() : testOf(*tiled).text;
       !test.empty())

@@ -1,6 +1,6 @@
 #include "steps/loops/ApplyFolds.h"
 
-#include "analysis/memory/Variables.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 
@@ -52,24 +52,50 @@ bool takesPlainInt(const Unit &unit, const Expr *expr, const llvm::APSInt &value
   const auto *compound = dyn_cast<CompoundAssignOperator>(op);
   const QualType common = compound ? compound->getComputationResultType() : op->getLHS()->getType();
   return unit.ast().hasSameUnqualifiedType(other->getType(), common) &&
-         !hasConfigurableType(unit, other) &&
+         !hasGenericType(unit, other) &&
          llvm::none_of(folds, [&](const Fold &fold) { return fold.expr->IgnoreParens() == other; });
 }
 
-Expression assignment(const Definition &definition) {
+Expression constantFor(const Unit &unit, const Fold &fold, ArrayRef<Fold> folds) {
+  const Expression value = takesPlainInt(unit, fold.expr, fold.value, folds)
+                               ? number(fold.value.getExtValue())
+                               : languageOf(unit).literal(fold.value, fold.expr->getType());
+  // Compilers warn of a constant that a conversion changes, unless the conversion is written.
+  const Stmt *above = unit.parent(fold.expr);
+  while (isa_and_nonnull<ParenExpr>(above) ||
+         (isa_and_nonnull<ImplicitCastExpr>(above) &&
+          cast<CastExpr>(above)->getCastKind() == CK_LValueToRValue))
+    above = unit.parent(above);
+  const auto *conversion = dyn_cast_or_null<ImplicitCastExpr>(above);
+  if (!conversion || conversion->getCastKind() != CK_IntegralCast ||
+      conversion->isPartOfExplicitCast())
+    return value;
+  const unsigned width = unit.ast().getIntWidth(conversion->getType());
+  const bool fits = conversion->getType()->isSignedIntegerType() || fold.value.isNegative()
+                        ? fold.value.extend(fold.value.getBitWidth() + 1).isSignedIntN(width)
+                        : fold.value.isIntN(width);
+  const Stmt *user = unit.user(fold.expr);
+  const Expr *target = user ? storedBy(user) : nullptr;
+  return fits || width >= fold.value.getBitWidth() || (target && hasGenericType(unit, target))
+             ? value
+             : converted(nameOf(unit, conversion->getType()), value);
+}
+
+Expression assignment(const Unit &unit, const Definition &definition) {
   const llvm::APSInt &value = definition.value;
-  return binary({definition.variable->getName()}, BO_Assign,
+  return binary({refer(definition.variable)}, BO_Assign,
                 fitsInt(value) && value.getActiveBits() <= 20
                     ? number(value.getExtValue())
-                    : literal(value, definition.variable->getType()));
+                    : languageOf(unit).literal(value, definition.variable->getType()));
 }
 
 /// `last`, after those of the fold's stores that are needed.
-Expression afterStores(const Fold &fold, ArrayRef<Definition> definitions, Expression last) {
+Expression afterStores(const Unit &unit, const Fold &fold, ArrayRef<Definition> definitions,
+                       Expression last) {
   for (const unsigned store : llvm::reverse(fold.stores))
     if (definitions[store].isNeeded)
-      last = last.text.empty() ? assignment(definitions[store])
-                               : binary(assignment(definitions[store]), BO_Comma, last);
+      last = last.text.empty() ? assignment(unit, definitions[store])
+                               : binary(assignment(unit, definitions[store]), BO_Comma, last);
   return last;
 }
 
@@ -80,28 +106,29 @@ void applyOperand(Edits &edits, const Fold &fold) {
   const auto *op = dyn_cast<BinaryOperator>(fold.expr);
   if (op && op->isLogicalOp()) {
     if (!(isCondition(unit, op) && operand->getType()->isIntegerType() &&
-          !hasConfigurableType(unit, operand)) &&
-        !(operand->isKnownToHaveBooleanValue() && nameOf(operand->getType()) == "int"))
+          !hasGenericType(unit, operand)) &&
+        !(operand->isKnownToHaveBooleanValue() && nameOf(unit, operand->getType()) == "int"))
       value = binary(value, BO_NE, number(0));
   } else if (const QualType type = fold.expr->getType();
              !unit.ast().hasSameUnqualifiedType(operand->getType(), type) &&
              !type->isPointerType() && !type->isVoidType()) {
-    value = converted(nameOf(type), value);
+    value = converted(nameOf(unit, type), value);
   }
   // Parentheses that held an operator together are of no use around a name.
   const auto *parens = dyn_cast_or_null<ParenExpr>(unit.parent(fold.expr));
   const bool dropsParens = parens && value.precedence == Precedence::Primary &&
-                           parens->getLParen().isFileID() && parens->getRParen().isFileID();
+                           unit.isWritten(parens->getLParen()) &&
+                           unit.isWritten(parens->getRParen());
   edits.replace(dropsParens ? parens : fold.expr, value);
 }
 
 } // namespace
 
-Text storesOf(const Fold &fold, ArrayRef<Definition> definitions) {
+Text storesOf(const Unit &unit, const Fold &fold, ArrayRef<Definition> definitions) {
   std::vector<Text> stores;
   for (const unsigned store : fold.stores)
     if (definitions[store].isNeeded)
-      stores.push_back(assignment(definitions[store]).text + ";");
+      stores.push_back(assignment(unit, definitions[store]).text + ";");
   return lines(stores);
 }
 
@@ -114,11 +141,9 @@ Text applyFolds(Edits &edits, const Instance &instance, ArrayRef<Definition> def
       applyOperand(edits, fold);
     } else if (fold.kind == Fold::Stores) {
       if (!fold.keepsText)
-        edits.replace(fold.expr, afterStores(fold, definitions, {}));
+        edits.replace(fold.expr, afterStores(unit, fold, definitions, {}));
     } else {
-      const Expression value = takesPlainInt(unit, fold.expr, fold.value, instance.folds)
-                                   ? number(fold.value.getExtValue())
-                                   : literal(fold.value, fold.expr->getType());
+      const Expression value = constantFor(unit, fold, instance.folds);
       // A store can wait for the end of a statement that does not mention its variable again.
       const bool canWait = instance.kind == Instance::Kept && isa<Expr, DeclStmt>(statement) &&
                            unit.isStatement(statement) &&
@@ -129,9 +154,9 @@ Text applyFolds(Edits &edits, const Instance &instance, ArrayRef<Definition> def
                                       !unit.encloses(fold.expr, use);
                              });
                            });
-      edits.replace(fold.expr, canWait ? value : afterStores(fold, definitions, value));
+      edits.replace(fold.expr, canWait ? value : afterStores(unit, fold, definitions, value));
       if (canWait)
-        after.push_back(storesOf(fold, definitions));
+        after.push_back(storesOf(unit, fold, definitions));
     }
   }
   return lines(after);

@@ -10,6 +10,6 @@ namespace unspill {
 Text applyFolds(Edits &edits, const Instance &instance, llvm::ArrayRef<Definition> definitions);
 
 /// The statements that make those of the fold's stores that are needed.
-Text storesOf(const Fold &fold, llvm::ArrayRef<Definition> definitions);
+Text storesOf(const Unit &unit, const Fold &fold, llvm::ArrayRef<Definition> definitions);
 
 } // namespace unspill

@@ -4,8 +4,9 @@
 //
 // In a hot loop a block of iterations shares one test, so that its loads can overlap. A loop of any
 // other shape just gains the limit as a further condition.
-#include "analysis/values/Ranges.h"
+#include "analysis/loops/Liveness.h"
 #include "analysis/loops/TripLimit.h"
+#include "analysis/values/Ranges.h"
 #include "source/text/Comments.h"
 #include "steps/emit/Declarators.h"
 #include "steps/loops/LoopRewrite.h"
@@ -94,7 +95,7 @@ void writeBlocks(const LoopRewrite &rewrite, const Bound &bound, BinaryOperatorK
   Edits &edits = rewrite.edits;
   const Style &style = rewrite.style;
   const Counter &counter = bound.counter;
-  const Expression i{counter.variable->getName()};
+  const Expression i{refer(counter.variable)};
   const Expression block{edits.freshName(counter.variable->getNameAsString() + "_block")};
   const Text type = elementTypeOf(rewrite.unit, counter.variable);
   const auto within = [&](const Expression &position) {
@@ -131,8 +132,8 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
   const auto op = bound && bound->counter.variable == counter.variable
                       ? monotonicTest(rewrite, *bound, limit)
                       : std::nullopt;
-  // A row of conditional barriers takes PoCL exponential time to compile. A row of exits does not.
-  if (!op || synchronizes(loop.body) || loop.increment != counter.update ||
+
+  if (!op || loop.increment != counter.update ||
       !isDeadAfter(unit, counter.variable, loop.statement))
     return false;
   const auto *declaration = dyn_cast_or_null<DeclStmt>(loop.init);
@@ -145,7 +146,7 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
     writeBlocks(rewrite, *bound, *op, limit.last);
     return true;
   }
-  const Expression i{counter.variable->getName()};
+  const Expression i{refer(counter.variable)};
   const Expression guard =
       *op == bound->op ? rewrite.takeCondition() : binary(i, *op, rewrite.edits.take(bound->limit));
   const Text header = rewrite.header(
@@ -157,8 +158,7 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
 
 void addCondition(const LoopRewrite &rewrite, const Counter &counter, const TripLimit &limit) {
   const Loop &loop = rewrite.loop;
-  const Expression within =
-      isWithin(rewrite.edits, {counter.variable->getName()}, counter, limit.last);
+  const Expression within = isWithin(rewrite.edits, {refer(counter.variable)}, counter, limit.last);
   const Expression own = loop.condition && fixedValue(rewrite.unit, loop.condition)
                              ? Expression{}
                              : rewrite.takeCondition();

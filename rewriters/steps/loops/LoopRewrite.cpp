@@ -32,10 +32,10 @@ void LoopRewrite::replace(const Text &code) const {
 }
 
 bool LoopRewrite::isBodySmall() const {
-  constexpr unsigned MostNodes = 150;
+
   unsigned nodes = 0;
   return !findNode(loop.body, [&](const Stmt *node) {
-    return ++nodes > MostNodes || isLoop(node) || isa<LabelStmt>(node);
+    return ++nodes > goal.limits.smallBody || isLoop(node) || isa<LabelStmt>(node);
   });
 }
 

@@ -1,7 +1,6 @@
 #include "steps/loops/NormalizeLoops.h"
 
 #include "analysis/loops/TripLimit.h"
-#include "source/builds/Macros.h"
 #include "steps/loops/LoopRewrite.h"
 
 using namespace clang;
@@ -16,7 +15,7 @@ constexpr unsigned MostRounds = 12;
 void simplifyIndices(Edits &edits, const Unrolling &unrolling, ArrayRef<const Expr *> indices) {
   const Unit &unit = edits.unit;
   for (const Expr *index : indices) {
-    const auto affine = unrolling.isResolvable(index) || !isPure(index)
+    const auto affine = unrolling.isResolvable(index) || !isPure(unit, index)
                             ? std::nullopt
                             : affineOf(unit, index, edits.function.getBody());
     const auto isCounterOrConstant = [&](const auto &term) {
@@ -29,6 +28,17 @@ void simplifyIndices(Edits &edits, const Unrolling &unrolling, ArrayRef<const Ex
         canSpell(unit, edits.function, *affine, index))
       edits.replace(index, print(edits, *affine));
   }
+}
+
+void noteNormalized(const LoopRewrite &rewrite) {
+  forEach<DeclRefExpr>(rewrite.loop.statement, [&](const DeclRefExpr *use) {
+    const VarDecl *variable = variableNamedBy(use);
+    if (variable && isPrivate(variable) && variable->getType()->isArrayType() &&
+        llvm::any_of(rewrite.counters, [&](const Counter &counter) {
+          return rewrite.indexes(counter.variable, accessOf(rewrite.unit, use).target);
+        }))
+      rewrite.goal.normalized.insert(originOf(rewrite.unit, variable));
+  });
 }
 
 Outcome normalizeOnce(Edits &edits, ArrayGoal &goal, unsigned blockSize) {
@@ -47,9 +57,8 @@ Outcome normalizeOnce(Edits &edits, ArrayGoal &goal, unsigned blockSize) {
     if ((rewritten && unit.encloses(rewritten, statement)) ||
         llvm::none_of(indices,
                       [&](const Expr *index) { return unit.encloses(statement, index); }) ||
-        unit.macros().checkMovable(unit.extent(statement->getSourceRange())) ||
-        (loop.testsFirst() &&
-         unit.macros().hasDirectives({statement->getBeginLoc(), loop.body->getBeginLoc()})))
+        // Every normal form has new run-time tests, and a barrier may not come under one.
+        synchronizes(unit, statement))
       continue;
     const LoopRewrite rewrite{edits,     unit,     unit.style(),        goal,
                               unrolling, loop,     jumpsOf(unit, loop), countersOf(unit, loop),
@@ -57,6 +66,7 @@ Outcome normalizeOnce(Edits &edits, ArrayGoal &goal, unsigned blockSize) {
     for (const auto normalize : {rebaseLoop, capLoop, rotateRing, predicateSlide, sweepLoop})
       if (normalize(rewrite)) {
         rewritten = statement;
+        noteNormalized(rewrite);
         break;
       }
   }

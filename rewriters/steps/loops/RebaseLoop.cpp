@@ -1,6 +1,5 @@
-//   for (int y = id - H; y <= id + H; y++)        for (int y_step = 0; y_step < 2 * H + 1;
-//   y_step++) {
-//     ...                                    =>     const int y = id - H + y_step;
+//   for (int y = id - H; y <= id + H; y++)        for (int step = 0; step < 2 * H + 1; step++) {
+//     ...                                    =>     const int y = id - H + step;
 //                                                   ...
 #include "analysis/loops/TripLimit.h"
 #include "steps/emit/Declarators.h"
@@ -21,7 +20,7 @@ bool isUpperLimit(const Unit &unit, const Bound &bound) {
                          ast.hasSameUnqualifiedType(start, limit) &&
                          ast.getIntWidth(start) == ast.getIntWidth(type);
   // An int that ran on towards a limit that it cannot hold would overflow, which is undefined.
-  const bool isIntBelowSize = nameOf(type) == "int" &&
+  const bool isIntBelowSize = nameOf(unit, type) == "int" &&
                               ast.getIntWidth(bound.type) > ast.getIntWidth(type) &&
                               bound.counter.step > 0;
   return std::abs(bound.counter.step) == 1 && !ast.isPromotableIntegerType(type) &&
@@ -84,7 +83,7 @@ bool rebaseLoop(const LoopRewrite &rewrite) {
   if (!unit.ast().hasSameUnqualifiedType(counter.start->IgnoreImpCasts()->getType(),
                                          variable->getType()))
     start = converted(type, start);
-  const Text position = "const " + type + " " + variable->getName() + " = " +
+  const Text position = "const " + type + " " + refer(variable) + " = " +
                         binary(start, counter.step > 0 ? BO_Add : BO_Sub, {step}).text + ";";
   const Text exit =
       distance->isExact

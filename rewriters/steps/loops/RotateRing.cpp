@@ -6,7 +6,6 @@
 // after each turn, and saying so makes it constant.
 #include "analysis/values/Ranges.h"
 #include "source/text/Comments.h"
-#include "source/builds/Macros.h"
 #include "steps/loops/LoopRewrite.h"
 
 using namespace clang;
@@ -52,18 +51,19 @@ void findReducedCounters(const LoopRewrite &rewrite, const Counter &counter, Rin
     const auto right =
         isMask || op->getOpcode() == BO_Rem ? pinnedValue(unit, op->getRHS(), pins) : std::nullopt;
     const auto position =
-        right && isPure(op->getLHS()) ? affineOf(unit, op->getLHS()) : std::nullopt;
+        right && isPure(unit, op->getLHS()) ? affineOf(unit, op->getLHS()) : std::nullopt;
     const std::int64_t factor = position ? position->factorOf(counter.variable) : 0;
-    if (factor == 0 || !feedsIndex(rewrite, op) ||
-        unit.macros().configurableMacroAt(op->getExprLoc()))
+    if (factor == 0 || !feedsIndex(rewrite, op))
       return;
     const std::int64_t period = *right + isMask;
     std::int64_t least = position->constant + factor * *start;
+    bool hasFixedOffset = true;
     for (const auto &[key, term] : position->without(counter.variable).terms) {
       const auto pinned = pinnedValue(unit, term.expr, pins);
       const Interval range = pinned ? Interval{*pinned, *pinned} : rangeOf(unit, term.expr);
       if (findUse(term.expr, counter.variable))
         return;
+      hasFixedOffset &= range.count() == 1;
       least += std::min(range.low * term.factor, range.high * term.factor);
     }
     // Wrapping keeps the low bits. Any other remainder needs a value that stays natural.
@@ -72,7 +72,7 @@ void findReducedCounters(const LoopRewrite &rewrite, const Counter &counter, Rin
     const bool cannotWrap =
         position->isExact ||
         (bound && bound->counter.variable == counter.variable && bound->op == BO_LT &&
-         counter.step == 1 && factor == 1 && least == *start);
+         counter.step == 1 && factor == 1 && hasFixedOffset && least == *start);
     if (period < 2 || period > rewrite.unrolling.limits.trips ||
         !(keepsBits || (!isMask && cannotWrap && least >= 0 && factor * counter.step > 0)) ||
         !ring.accepts(period))
@@ -128,7 +128,7 @@ void findWrappedVariables(const LoopRewrite &rewrite, Ring &ring) {
         !ring.accepts(again - values.begin()))
       return;
     ring.pins.merge(pins);
-    ring.resets.push_back(variable->getNameAsString() + " = " + number(*start).text + ";");
+    ring.resets.push_back(refer(variable) + " = " + number(*start).text + ";");
   });
 }
 
@@ -139,7 +139,8 @@ bool rotateRing(const LoopRewrite &rewrite) {
   const Unit &unit = rewrite.unit;
   Edits &edits = rewrite.edits;
   const Style &style = rewrite.style;
-  if (!rewrite.unrolling.isStuck(loop.statement) || !loop.testsFirst() || !isPure(loop.condition))
+  if (!rewrite.unrolling.isStuck(loop.statement) || !loop.testsFirst() ||
+      !isPure(unit, loop.condition))
     return false;
   Ring ring;
   findWrappedVariables(rewrite, ring);
@@ -153,9 +154,9 @@ bool rotateRing(const LoopRewrite &rewrite) {
   for (const auto &[use, start, step] : ring.uses) {
     Expression position = step == 1 ? Expression{turn} : binary({turn}, BO_Mul, number(step));
     position = start == 0 ? position : binary(number(start), BO_Add, position);
-    edits.replace(use, nameOf(use->getType()) == "int"
+    edits.replace(use, nameOf(unit, use->getType()) == "int"
                            ? position
-                           : converted(nameOf(use->getType()), position));
+                           : converted(nameOf(unit, use->getType()), position));
   }
   const std::string done = rewrite.jumps.breaks.empty() ? "" : edits.freshName("ring_done");
   for (const Stmt *exit : rewrite.jumps.breaks)
@@ -166,10 +167,10 @@ bool rotateRing(const LoopRewrite &rewrite) {
   const auto bound = boundOf(unit, loop, loop.condition);
   const bool peels = bound && bound->op == BO_LT && bound->counter.step == 1 &&
                      bound->counter.start && rangeOf(unit, bound->counter.start).low >= 0 &&
-                     rewrite.isBodySmall() && !synchronizes(loop.body) &&
+                     rewrite.isBodySmall() &&
                      !unit.ast().isPromotableIntegerType(bound->counter.variable->getType());
   const Expression left =
-      peels ? binary(edits.copy(bound->limit), BO_Sub, {bound->counter.variable->getName()})
+      peels ? binary(edits.copy(bound->limit), BO_Sub, {refer(bound->counter.variable)})
             : Expression{};
   const Text init = rewrite.takeInit();
   const Expression condition = rewrite.takeCondition();

@@ -8,9 +8,9 @@
 //   w[j + 1] = v;                            else { w[j + 1] = v; sliding = false; }
 //                                          }
 //                                        if (sliding) w[j + 1] = v;
+#include "analysis/loops/Liveness.h"
 #include "analysis/loops/TripLimit.h"
 #include "source/text/Comments.h"
-#include "source/builds/Macros.h"
 #include "steps/loops/LoopRewrite.h"
 
 using namespace clang;
@@ -27,9 +27,8 @@ Statements tailOf(const LoopRewrite &rewrite, const Counter &counter) {
   Statements tail;
   size_t wanted = 0;
   for (const Stmt *next = statementAfter(unit, rewrite.loop.statement);
-       isa_and_nonnull<Expr>(next) && tail.size() < Longest && !synchronizes(next) &&
-       writesIn(unit, counter.variable, next).empty() &&
-       !unit.macros().hasDirectives({rewrite.loop.statement->getEndLoc(), next->getEndLoc()});
+       isa_and_nonnull<Expr>(next) && tail.size() < Longest && !synchronizes(unit, next) &&
+       writesIn(unit, counter.variable, next).empty();
        next = statementAfter(unit, next)) {
     tail.push_back(next);
     if (findUse(next, counter.variable))
@@ -104,9 +103,9 @@ bool canAlwaysTest(const LoopRewrite &rewrite, const Counter &counter, const Exp
 bool isCandidate(const LoopRewrite &rewrite, const Counter &counter) {
   const Loop &loop = rewrite.loop;
   return counter.updatesLast && loop.testsFirst() &&
-         (!loop.increment || loop.increment == counter.update) && isPure(loop.condition) &&
-         rewrite.jumps.continues.empty() && !findNode<LabelStmt>(loop.body) &&
-         rewrite.indexes(counter.variable, loop.statement) && !synchronizes(loop.body) &&
+         (!loop.increment || loop.increment == counter.update) &&
+         isPure(rewrite.unit, loop.condition) && rewrite.jumps.continues.empty() &&
+         !findNode<LabelStmt>(loop.body) && rewrite.indexes(counter.variable, loop.statement) &&
          !rewrite.unit.ast().isPromotableIntegerType(counter.variable->getType());
 }
 
@@ -126,8 +125,8 @@ bool predicate(const LoopRewrite &rewrite, const Counter &counter) {
   const auto *first =
       dyn_cast<IfStmt>(block && !block->body_empty() ? block->body_front() : loop.body);
   const bool stops =
-      first && !first->getElse() && isBreak(first->getThen()) && isPure(first->getCond());
-  const bool goes = first && isBreak(first->getElse()) && isPure(first->getCond()) &&
+      first && !first->getElse() && isBreak(first->getThen()) && isPure(unit, first->getCond());
+  const bool goes = first && isBreak(first->getElse()) && isPure(unit, first->getCond()) &&
                     (!block || block->size() == 1U + !loop.increment);
   if (stops || goes)
     tests.push_back(first->getCond());
@@ -141,8 +140,7 @@ bool predicate(const LoopRewrite &rewrite, const Counter &counter) {
                               : (counter.step > 0) == (bound->op == BO_LT || bound->op == BO_LE);
   };
   if (llvm::none_of(limits, ends) || llvm::none_of(tests, readsArray) ||
-      rewrite.jumps.breaks.size() != (stops || goes ? 1U : 0U) ||
-      unit.macros().hasDirectives(loop.statement->getSourceRange()))
+      rewrite.jumps.breaks.size() != (stops || goes ? 1U : 0U))
     return false;
   const Statements tail = tailOf(rewrite, counter);
   const bool isFree = tail.empty() && tests.size() == 1 && rewrite.isBodySmall() &&
@@ -217,9 +215,9 @@ bool sweep(const LoopRewrite &rewrite, const Counter &counter) {
   rewrite.goal.rely(unit, loop.statement, pins);
 
   const std::string at = edits.freshName(variable->getNameAsString() + "_at");
-  const Expression position = nameOf(variable->getType()) == "int"
+  const Expression position = nameOf(unit, variable->getType()) == "int"
                                   ? Expression{at}
-                                  : converted(nameOf(variable->getType()), {at});
+                                  : converted(nameOf(unit, variable->getType()), {at});
   for (const DeclRefExpr *use : unit.uses(variable)) {
     const auto holds = [&](const Stmt *region) { return region && unit.encloses(region, use); };
     if (!holds(counter.update) &&
@@ -233,11 +231,11 @@ bool sweep(const LoopRewrite &rewrite, const Counter &counter) {
       {at + (rises ? "++" : "--")});
   const Text init = rewrite.takeInit();
   const Expression condition = rewrite.takeCondition();
-  const Expression isHere = binary({variable->getName()}, BO_EQ, position);
+  const Expression isHere = binary({refer(variable)}, BO_EQ, position);
   Text body = takeWithout(rewrite, loop.body, {counter.update});
   if (findNode<DeclStmt>(loop.body))
     body = style.block({}, body);
-  body = lines({body, variable->getNameAsString() + " = " + at + (rises ? " + 1;" : " - 1;")});
+  body = lines({body, refer(variable) + " = " + at + (rises ? " + 1;" : " - 1;")});
   const Text after = takeAll(edits, tail);
   const Text iteration = after.empty()
                              ? style.branch(joined(isHere, BO_LAnd, condition).text, body)

@@ -2,7 +2,6 @@
 
 #include "analysis/loops/Loops.h"
 #include "source/text/Comments.h"
-#include "source/builds/Macros.h"
 #include "source/text/Style.h"
 #include "steps/loops/ApplyFolds.h"
 
@@ -28,7 +27,6 @@ private:
   /// Returns the stores that have to follow the statement.
   Text emitParts(const Instance &instance);
   void emitElse(const Instance &instance, const IfStmt *branch);
-  void checkMovable(const Stmt *statement);
 
   Edits &edits;
   const Unit &unit;
@@ -50,11 +48,6 @@ const Fold *wholeStore(const Instance &instance) {
                  !instance.folds.empty() && instance.folds.back().kind == Fold::Stores
              ? &instance.folds.back()
              : nullptr;
-}
-
-void Unroller::checkMovable(const Stmt *statement) {
-  if (const auto range = edits.locateStatement(statement); range && !refusal)
-    refusal = unit.macros().checkMovable(*range);
 }
 
 void Unroller::emitElse(const Instance &instance, const IfStmt *branch) {
@@ -100,7 +93,6 @@ Text Unroller::render(const Instance &instance) {
   const Stmt *statement = instance.statement;
   switch (instance.kind) {
   case Instance::Dropped:
-    checkMovable(statement);
     return {};
   case Instance::Continue:
     return continues.back();
@@ -113,7 +105,6 @@ Text Unroller::render(const Instance &instance) {
     return style.under(style.header("if", negated(edits.take(cast<Expr>(statement))).text),
                        "break;");
   case Instance::Chosen: {
-    checkMovable(statement);
     SmallVector<Text, 2> arms;
     for (const Instance &child : instance.children)
       arms.push_back(render(child));
@@ -123,7 +114,7 @@ Text Unroller::render(const Instance &instance) {
     break;
   }
   if (const Fold *store = wholeStore(instance)) {
-    const Text stores = storesOf(*store, simulation.definitions);
+    const Text stores = storesOf(unit, *store, simulation.definitions);
     return store->keepsText && !stores.empty() ? edits.take(cast<Expr>(statement)).text + ";"
                                                : stores;
   }
@@ -149,7 +140,6 @@ Text Unroller::renderIteration(const Instance &iteration) {
 
 Text Unroller::renderLoop(const Instance &instance) {
   const Loop loop(instance.statement);
-  checkMovable(loop.statement);
   const auto whole = edits.locateStatement(loop.statement);
   const auto body = edits.locateStatement(loop.body);
   if (!whole || !body)
@@ -157,8 +147,9 @@ Text Unroller::renderLoop(const Instance &instance) {
   const Range header = loop.testsFirst()
                            ? Range{unit.offset(loop.statement->getBeginLoc()), body->begin}
                            : Range{body->end, whole->end};
-  if (!refusal)
-    refusal = unit.macros().checkUnconditional(header);
+  if (instance.isLeft && synchronizes(unit, loop.statement))
+    refusal = Refusal{unit.place(loop.statement),
+                      "unrolling this loop would put its barriers under run-time tests"};
 
   Text declaration;
   std::vector<Text> parts;
@@ -216,8 +207,7 @@ Outcome markLoops(Edits &edits, const ArrayGoal &goal) {
       continue;
     const StringRef source = unit.text().str();
     const unsigned keyword = unit.offset(loop->getBeginLoc());
-    if (auto refusal = unit.macros().checkMovable({whole->begin, keyword}))
-      return refusal;
+
     const bool startsLine =
         source.slice(source.rfind('\n', whole->begin) + 1, whole->begin).trim().empty();
     edits.replace({whole->begin, keyword}, Text(startsLine ? "" : "\n") + "#pragma unroll\n");

@@ -1,6 +1,8 @@
-// How variables are used, and what evaluating an expression can do.
+// How variables are used. A use that is not known to be a plain read or write exposes the
+// variable's address.
 #pragma once
 
+#include "analysis/values/Types.h"
 #include "source/parse/Unit.h"
 
 namespace unspill {
@@ -11,7 +13,7 @@ struct Access {
   Kind kind;
   /// The lvalue with the members, components and subscripts that are picked from it.
   const clang::Expr *target;
-  /// The assignment, increment, `&` or decay; null for the other kinds.
+  /// The assignment or increment, or what takes the address, if that is an expression.
   const clang::Expr *operation = nullptr;
 
   bool writes() const { return kind == Write || kind == Update; }
@@ -40,19 +42,9 @@ const clang::Expr *onlyValueOf(const Unit &unit, const clang::VarDecl *variable)
 const clang::NamedDecl *localNamed(const Unit &unit, const clang::FunctionDecl &function,
                                    llvm::StringRef name, const clang::Stmt *place);
 
-/// Whether `node` changes nothing. It may read memory.
-bool isPure(const clang::Stmt *node);
-/// Whether `expr` reads anything but plain variables and constants.
-bool readsMemory(const Unit &unit, const clang::Expr *expr);
-/// Whether `expr` is pure and has one value throughout `region`.
-bool isInvariant(const Unit &unit, const clang::Expr *expr, const clang::Stmt *region);
-/// Whether `node` reaches a barrier or another call that a whole group must make together.
-bool synchronizes(const clang::Stmt *node);
 /// Whether `node` is evaluated every time that `outer`, which encloses it, is; jumps aside.
 bool isUnconditionalIn(const Unit &unit, const clang::Stmt *node, const clang::Stmt *outer);
 /// Whether `expr` is a floating-point product, which an addition around it may fuse with.
 bool isContractible(const clang::Expr *expr);
-/// Whether another build could give `expr` another type.
-bool hasConfigurableType(const Unit &unit, const clang::Expr *expr);
 
 } // namespace unspill

@@ -1,6 +1,4 @@
-#include "analysis/memory/Variables.h"
-
-#include "source/builds/Macros.h"
+#include "analysis/memory/Uses.h"
 
 using namespace clang;
 
@@ -25,38 +23,14 @@ const Expr *containerOf(const Expr *expr) {
   return nullptr;
 }
 
-/// `locals` says whether stores to a function's own variables are harmless, as they are in a
-/// callee.
-bool isPure(const Stmt *root, bool locals, unsigned depth) {
-  constexpr unsigned DeepestCall = 16;
-  return !findNode(root, [&](const Stmt *node) {
-    if (const Expr *target = storedBy(node)) {
-      const VarDecl *variable = variableHolding(target);
-      return !(locals && variable && isPrivate(variable));
-    }
-    if (const auto *call = dyn_cast<CallExpr>(node)) {
-      if (const FunctionDecl *callee = definitionCalledBy(call))
-        return depth == DeepestCall || !isPure(callee->getBody(), true, depth + 1);
-      const FunctionDecl *callee = call->getDirectCallee();
-      const StringRef name = builtinCalledBy(call);
-      return !callee || !(callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
-                          name.starts_with("vload") || name.starts_with("read_image"));
-    }
-    const auto *cast = dyn_cast<ImplicitCastExpr>(node);
-    return isa<AsmStmt, AtomicExpr>(node) || (cast && cast->getCastKind() == CK_LValueToRValue &&
-                                              cast->getSubExpr()->getType().isVolatileQualified());
-  });
-}
+/// Answers that take a pass over a variable's uses.
+struct Answers {
+  std::optional<bool> isPlain;
+  std::optional<const Expr *> onlyValue;
+};
 
-bool synchronizes(const Stmt *root, llvm::SmallPtrSetImpl<const FunctionDecl *> &seen) {
-  return findNode<CallExpr>(root, [&](const CallExpr *call) {
-    if (const FunctionDecl *callee = definitionCalledBy(call))
-      return seen.insert(callee).second && synchronizes(callee->getBody(), seen);
-    const StringRef name = builtinCalledBy(call);
-    return name.empty() || name == "barrier" || name == "wait_group_events" ||
-           (!name.starts_with("get_") &&
-            (name.contains("work_group_") || name.contains("sub_group_")));
-  });
+Answers &answersAbout(const Unit &unit, const VarDecl *variable) {
+  return unit.memo<std::unordered_map<const VarDecl *, Answers>>()[variable];
 }
 
 const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
@@ -64,8 +38,7 @@ const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
     return nullptr;
   if (!isPrivate(variable)) {
     const QualType type = variable->getType();
-    const bool isConstant =
-        type.isConstQualified() || type.getAddressSpace() == LangAS::opencl_constant;
+    const bool isConstant = type.isConstQualified() || spaceOf(unit, type) == Space::Constant;
     return isConstant && !type.isVolatileQualified() ? variable->getInit() : nullptr;
   }
   const bool changes = variable->getType().isVolatileQualified() ||
@@ -73,14 +46,7 @@ const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
                          const Access access = accessOf(unit, use);
                          return access.writes() || access.kind == Access::Address;
                        });
-  if (changes)
-    return nullptr;
-  // Text that this build does not see may write it.
-  const Stmt *scope = unit.parent(unit.declaration(variable));
-  if (!variable->getType().isConstQualified() && unit.isInText(variable->getLocation()) &&
-      unit.macros().mayHideUseOf(unit.extent(scope->getSourceRange()), variable->getName()))
-    return nullptr;
-  return variable->getInit();
+  return changes ? nullptr : variable->getInit();
 }
 
 } // namespace
@@ -108,14 +74,15 @@ Access accessOf(const Unit &unit, const Expr *lvalue) {
       return {Access::Unevaluated, target};
   const auto *operation = dyn_cast_or_null<Expr>(parent);
   const auto *unary = dyn_cast_or_null<UnaryOperator>(parent);
-  if (isDecay(parent) || (unary && unary->getOpcode() == UO_AddrOf) ||
-      isa_and_nonnull<AsmStmt>(parent))
-    return {Access::Address, target, operation};
+
   if (const Expr *stored = operation ? storedBy(operation) : nullptr;
       stored && stored->IgnoreParens() == target)
     return {unary || isa<CompoundAssignOperator>(operation) ? Access::Update : Access::Write,
             target, operation};
-  return {Access::Read, target};
+  const auto *load = dyn_cast_or_null<ImplicitCastExpr>(parent);
+  if (!target->isGLValue() ? !isDecay(parent) : load && load->getCastKind() == CK_LValueToRValue)
+    return {Access::Read, target};
+  return {Access::Address, target, operation};
 }
 
 const VarDecl *variableHolding(const Expr *lvalue) {
@@ -132,13 +99,12 @@ const Expr *storedBy(const Stmt *node) {
 }
 
 bool isPrivate(const VarDecl *variable) {
-  const LangAS space = variable->getType().getAddressSpace();
   return variable->hasLocalStorage() &&
-         (space == LangAS::opencl_private || space == LangAS::Default);
+         languageOf(variable->getASTContext()).spaceOf(variable->getType()) == Space::Private;
 }
 
 bool isPlain(const Unit &unit, const VarDecl *variable) {
-  std::optional<bool> &known = unit.factsAbout(variable).isPlain;
+  std::optional<bool> &known = answersAbout(unit, variable).isPlain;
   if (!known)
     known = isPrivate(variable) && !variable->getType().isVolatileQualified() &&
             llvm::none_of(unit.uses(variable), [&](const DeclRefExpr *use) {
@@ -162,7 +128,7 @@ bool isDeclaredIn(const Unit &unit, const VarDecl *variable, const Stmt *region)
 }
 
 const Expr *onlyValueOf(const Unit &unit, const VarDecl *variable) {
-  std::optional<const Expr *> &known = unit.factsAbout(variable).onlyValue;
+  std::optional<const Expr *> &known = answersAbout(unit, variable).onlyValue;
   if (!known)
     known = findOnlyValue(unit, variable);
   return *known;
@@ -195,40 +161,6 @@ const NamedDecl *localNamed(const Unit &unit, const FunctionDecl &function, Stri
   return parameter == function.param_end() ? nullptr : *parameter;
 }
 
-bool isPure(const Stmt *node) { return isPure(node, false, 0); }
-
-bool readsMemory(const Unit &unit, const Expr *expr) {
-  return findNode<Expr>(expr, [&](const Expr *node) {
-    if (const auto *call = dyn_cast<CallExpr>(node))
-      return !call->getDirectCallee() || !call->getDirectCallee()->hasAttr<ConstAttr>();
-    const auto *load = dyn_cast<ImplicitCastExpr>(node);
-    if (!load || load->getCastKind() != CK_LValueToRValue ||
-        isa<CompoundLiteralExpr>(load->getSubExpr()->IgnoreParens()))
-      return false;
-    const VarDecl *variable = variableHolding(load->getSubExpr());
-    return load->getSubExpr()->getType().getAddressSpace() != LangAS::opencl_constant &&
-           !(variable && isPlain(unit, variable));
-  });
-}
-
-bool isInvariant(const Unit &unit, const Expr *expr, const Stmt *region) {
-  return isPure(expr) && !readsMemory(unit, expr) &&
-         !findNode<DeclRefExpr>(expr, [&](const DeclRefExpr *name) {
-           const auto *variable = dyn_cast<VarDecl>(name->getDecl());
-           return variable && isPrivate(variable) &&
-                  (isDeclaredIn(unit, variable, region) ||
-                   !writesIn(unit, variable, region).empty() ||
-                   (unit.isInText(region->getBeginLoc()) &&
-                    unit.macros().mayHideUseOf(unit.extent(region->getSourceRange()),
-                                               variable->getName())));
-         });
-}
-
-bool synchronizes(const Stmt *node) {
-  llvm::SmallPtrSet<const FunctionDecl *, 8> seen;
-  return synchronizes(node, seen);
-}
-
 bool isUnconditionalIn(const Unit &unit, const Stmt *node, const Stmt *outer) {
   for (; node != outer; node = unit.parent(node)) {
     const Stmt *parent = unit.parent(node);
@@ -236,8 +168,11 @@ bool isUnconditionalIn(const Unit &unit, const Stmt *node, const Stmt *outer) {
     const bool branches =
         isa<AbstractConditionalOperator, IfStmt, SwitchStmt, WhileStmt, ForStmt>(parent) ||
         (binary && binary->isLogicalOp());
-    if (isa<DoStmt, UnaryExprOrTypeTraitExpr, SwitchCase, StmtExpr>(parent) ||
-        isa<WhileStmt>(parent) || (branches && node != *parent->child_begin()))
+    const auto *call = dyn_cast<CallExpr>(parent);
+    if (isa<DoStmt, UnaryExprOrTypeTraitExpr, SwitchCase, StmtExpr, BlockExpr, ChooseExpr,
+            GenericSelectionExpr>(parent) ||
+        (call && isOpaqueCall(call)) || isa<WhileStmt>(parent) ||
+        (branches && node != *parent->child_begin()))
       return false;
   }
   return true;
@@ -249,23 +184,12 @@ bool isContractible(const Expr *expr) {
     return unary->isArithmeticOp() && isContractible(unary->getSubExpr());
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr))
     return isContractible(choice->getTrueExpr()) || isContractible(choice->getFalseExpr());
+  // An option may be a bare product.
+  if (const auto *call = dyn_cast<CallExpr>(expr);
+      isa<OpaqueValueExpr>(expr) || (call && isOpaqueCall(call)))
+    return expr->getType()->hasFloatingRepresentation();
   const auto *binary = dyn_cast<BinaryOperator>(expr);
   return binary && binary->getOpcode() == BO_Mul && binary->getType()->hasFloatingRepresentation();
-}
-
-bool hasConfigurableType(const Unit &unit, const Expr *expr) {
-  const Macros &macros = unit.macros();
-  return findNode<Expr>(expr, [&](const Expr *node) {
-    if (macros.configurableMacroAt(node->getExprLoc()))
-      return true;
-    if (const auto *cast = dyn_cast<ExplicitCastExpr>(node))
-      return macros.isConfigurable(cast->getTypeInfoAsWritten()->getTypeLoc());
-    const auto *name = dyn_cast<DeclRefExpr>(node);
-    const auto *decl = name ? dyn_cast<DeclaratorDecl>(name->getDecl()) : nullptr;
-    return decl && !decl->isImplicit() &&
-           (macros.hasConfigurableType(decl) ||
-            macros.isConditional(decl->getLocation(), name->getLocation()));
-  });
 }
 
 } // namespace unspill

@@ -1,0 +1,18 @@
+// Which types and sizes are parameters of the build, so that code for them must suit any other.
+#pragma once
+
+#include "language/Language.h"
+
+namespace unspill {
+
+/// Whether another build could give the variable, or its elements, another type.
+bool hasGenericType(const Unit &unit, const clang::DeclaratorDecl *variable);
+bool hasGenericType(const Unit &unit, const clang::Expr *expr);
+
+/// Whether another build could give the variable another size: by its type or by a bound.
+bool hasGenericSize(const Unit &unit, const clang::VarDecl *variable);
+
+/// An option in `root` that could be any expression in another build, or null.
+const clang::Expr *findUnknownOption(const Unit &unit, const clang::Stmt *root);
+
+} // namespace unspill

@@ -1,9 +1,0 @@
-#pragma once
-
-namespace unspill {
-
-class Site;
-
-void applyCustomRules(Site &site);
-
-} // namespace unspill

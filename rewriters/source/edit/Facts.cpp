@@ -1,0 +1,197 @@
+#include "source/edit/Facts.h"
+
+#include "source/builds/Options.h"
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/TypeLoc.h>
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+/// Equal in two parses for the same arithmetic type, and the same for all other types.
+std::size_t hashOf(QualType type) {
+  if (const auto *vector = type->getAs<VectorType>())
+    return llvm::hash_combine(hashOf(vector->getElementType()), vector->getNumElements());
+  const auto *builtin = type.getCanonicalType()->getAs<BuiltinType>();
+  return builtin ? builtin->getKind() + 1 : 0;
+}
+
+SourceLocation ownTokenOf(const Stmt *node) {
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
+    return subscript->getRBracketLoc();
+  if (const auto *call = dyn_cast<CallExpr>(node))
+    return call->getRParenLoc();
+  if (const auto *choice = dyn_cast<AbstractConditionalOperator>(node))
+    return choice->getQuestionLoc();
+  return isa<BinaryOperator, UnaryOperator>(node) ? cast<Expr>(node)->getExprLoc()
+                                                  : node->getBeginLoc();
+}
+
+} // namespace
+
+class Facts::Reader : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit Reader(Facts &result)
+      : result(result), unit(result.unit), sources(unit.sources()),
+        namesPosition(llvm::any_of(unit.macros().files(), [](const Macros::File &file) {
+          return file.directives->namesPosition;
+        })) {}
+
+  bool VisitNamedDecl(const NamedDecl *decl) override {
+    return !decl->getIdentifier() || add(decl->getLocation(), {Fact::Declares, decl});
+  }
+  bool VisitTypedefTypeLoc(TypedefTypeLoc type) override {
+    return add(type.getNameLoc(), {Fact::Names, type.getDecl()});
+  }
+  bool VisitTagTypeLoc(TagTypeLoc type) override {
+    return !type.getDecl()->getIdentifier() ||
+           add(type.getNameLoc(), {Fact::Names, type.getDecl()});
+  }
+  bool VisitBuiltinTypeLoc(BuiltinTypeLoc type) override {
+    return type.getBeginLoc().isFileID() ||
+           add(type.getBeginLoc(), {Fact::Expands, nullptr, hashOf(type.getType())});
+  }
+  bool VisitStmt(const Stmt *node) override;
+
+private:
+  bool add(SourceLocation token, Fact fact) {
+    if (token.isValid())
+      result.facts[sources.getFileLoc(token)].push_back(fact);
+    return true;
+  }
+  std::size_t detailOf(const Stmt *node) const;
+  void noteAddress(const Expr *lvalue);
+
+  Facts &result;
+  const Unit &unit;
+  const SourceManager &sources;
+  const bool namesPosition;
+  llvm::DenseSet<const Stmt *> subscripted;
+  llvm::DenseSet<SourceLocation> exposed;
+};
+
+std::size_t Facts::Reader::detailOf(const Stmt *node) const {
+  // positionalWords answers for the line numbers that matter.
+  if (isa<IntegerLiteral, StringLiteral>(node) && namesPosition &&
+      sources.isWrittenInScratchSpace(sources.getSpellingLoc(node->getBeginLoc())))
+    return 0;
+  if (const auto *integer = dyn_cast<IntegerLiteral>(node))
+    return llvm::hash_combine(integer->getValue(), hashOf(integer->getType()));
+  if (const auto *floating = dyn_cast<FloatingLiteral>(node))
+    return hash_value(floating->getValue().bitcastToAPInt());
+  if (const auto *character = dyn_cast<CharacterLiteral>(node))
+    return character->getValue();
+  if (const auto *string = dyn_cast<StringLiteral>(node))
+    return hash_value(string->getBytes());
+  if (const auto *op = dyn_cast<UnaryOperator>(node))
+    return op->getOpcode();
+  const auto option = unit.optionAt(node);
+  return option ? std::size_t(hash_value(option->name)) : 0;
+}
+
+void Facts::Reader::noteAddress(const Expr *lvalue) {
+  for (const Expr *inner = lvalue; inner;) {
+    lvalue = inner->IgnoreParenImpCasts();
+    const auto *member = dyn_cast<MemberExpr>(lvalue);
+    const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue);
+    inner = member ? member->getBase() : subscript ? subscript->getBase() : nullptr;
+    if (inner && inner->IgnoreParenImpCasts()->getType()->isPointerType())
+      return;
+  }
+  const VarDecl *variable = variableNamedBy(lvalue);
+  if (variable ? !variable->isLocalVarDecl() : !isa<CompoundLiteralExpr>(lvalue))
+    return;
+  const SourceLocation anchor = variable ? variable->getLocation() : lvalue->getBeginLoc();
+  if (!unit.isInText(anchor) || !exposed.insert(anchor).second)
+    return;
+  const Stmt *scope = variable ? static_cast<const Stmt *>(unit.declaration(variable)) : lvalue;
+  while (scope && !isa<CompoundStmt, ForStmt>(scope))
+    scope = unit.parent(scope);
+  if (scope)
+    result.exposed.push_back({sources.getFileLoc(anchor), scope, lvalue->getType()});
+}
+
+bool Facts::Reader::VisitStmt(const Stmt *node) {
+  const auto *conversion = dyn_cast<CastExpr>(node);
+  const auto *unary = dyn_cast<UnaryOperator>(node);
+  const auto *call = dyn_cast<CallExpr>(node);
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
+    subscripted.insert(subscript->getBase());
+  if (conversion && conversion->getCastKind() == CK_ArrayToPointerDecay &&
+      !subscripted.contains(node))
+    noteAddress(conversion->getSubExpr());
+  else if (unary && unary->getOpcode() == UO_AddrOf)
+    noteAddress(unary->getSubExpr());
+  result.turnsPointersIntoNumbers |=
+      conversion && conversion->getCastKind() == CK_PointerToIntegral;
+
+  const LangOptions &language = unit.ast().getLangOpts();
+  const auto operates = [&](unsigned operation, QualType type, FPOptions state) {
+    return add(
+        ownTokenOf(node),
+        {Fact::Operates, nullptr,
+         llvm::hash_combine(operation, hashOf(type),
+                            type->hasFloatingRepresentation() ? state.getAsOpaqueInt() : 0)});
+  };
+  if (const auto *name = dyn_cast<DeclRefExpr>(node))
+    return add(name->getLocation(), {Fact::Names, name->getDecl()});
+  if (const auto *jump = dyn_cast<GotoStmt>(node))
+    return add(jump->getLabelLoc(), {Fact::Names, jump->getLabel()});
+  if (const auto *label = dyn_cast<LabelStmt>(node))
+    return add(label->getIdentLoc(), {Fact::Declares, label->getDecl()});
+  if (const auto *member = dyn_cast<MemberExpr>(node))
+    return !member->getMemberDecl()->getIdentifier() ||
+           add(member->getMemberLoc(),
+               {Fact::Picks, nullptr, hash_value(member->getMemberDecl()->getName())});
+  if (const auto *component = dyn_cast<ExtVectorElementExpr>(node))
+    return add(component->getAccessorLoc(),
+               {Fact::Picks, nullptr, hash_value(component->getAccessor().getName())});
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node)) {
+    const auto value =
+        size->containsErrors() ? std::nullopt : size->getIntegerConstantExpr(unit.ast());
+    return add(size->getOperatorLoc(),
+               {Fact::Measures, nullptr, value ? value->getZExtValue() : 0});
+  }
+  if (const auto *place = dyn_cast<PredefinedExpr>(node)) {
+    const auto *user = dyn_cast_or_null<CallExpr>(unit.user(node));
+    return (user && user->getDirectCallee() && isDiagnostic(user->getDirectCallee()->getName())) ||
+           add(place->getLocation(),
+               {Fact::Measures, nullptr, hash_value(place->getFunctionName()->getBytes())});
+  }
+  if (const auto *op = dyn_cast<BinaryOperator>(node); op && !op->isCommaOp())
+    return operates(op->getOpcode(), op->isComparisonOp() ? op->getLHS()->getType() : op->getType(),
+                    op->getFPFeaturesInEffect(language));
+  if (const auto *value = dyn_cast<OpaqueValueExpr>(node); value && value->getSourceExpr())
+    if (const auto *name = dyn_cast<DeclRefExpr>(value->getSourceExpr());
+        name && name->getLocation().isFileID())
+      return add(name->getLocation(), {Fact::Names, name->getDecl()});
+
+  const SourceLocation token = ownTokenOf(node);
+  const bool isWrapper = call && isa<OpaqueValueExpr>(call->getCallee());
+  if (token.isFileID() || isWrapper ||
+      isa<ImplicitCastExpr, ConstantExpr, DeclStmt, AttributedStmt, ImplicitValueInitExpr>(node) ||
+      sources.getFileLoc(token) == sources.getSpellingLoc(token))
+    return true;
+  return add(token,
+             {Fact::Expands, nullptr, llvm::hash_combine(node->getStmtClass(), detailOf(node))});
+}
+
+Facts::Facts(const Unit &unit) : unit(unit) {
+  Reader reader(*this);
+  for (const Decl *decl : unit.declarations())
+    reader.TraverseDecl(decl);
+}
+
+ArrayRef<Fact> Facts::at(SourceLocation anchor) {
+  if (!unit.isInText(anchor) && !facts.contains(anchor))
+    for (const Decl *decl : unit.options().reached)
+      if (const CharSourceRange range = unit.sources().getExpansionRange(decl->getSourceRange());
+          range.getBegin() <= anchor && anchor <= range.getEnd() && read.insert(decl).second)
+        Reader(*this).TraverseDecl(decl);
+  const auto found = facts.find(anchor);
+  return found == facts.end() ? ArrayRef<Fact>() : found->second;
+}
+
+} // namespace unspill

@@ -1,0 +1,31 @@
+// What the source layer needs to know of a language: how to parse it, and what its builds can vary.
+#pragma once
+
+#include "source/parse/Compilation.h"
+#include "unspill/Program.h"
+
+namespace unspill {
+
+class Frontend {
+public:
+  virtual ~Frontend() = default;
+
+  using TrialParse = llvm::function_ref<std::vector<Parse::Error>(const Setup &)>;
+  /// Of the ways in which compilers take `options`, the one under which `parse` gives the fewest
+  /// errors. `directories` are searched for includes after the host's.
+  virtual Setup setUp(const BuildOptions &options, llvm::ArrayRef<std::string> directories,
+                      TrialParse parse) const = 0;
+  /// Adds hints to the errors that a missing build option could explain.
+  virtual void explainErrors(Parse &parse) const = 0;
+
+  /// The text that `options` give each macro.
+  virtual std::map<std::string, std::string> macrosOf(const BuildOptions &options) const = 0;
+  /// Whether every compiler of the language agrees on whether it is defined.
+  virtual bool isSettled(llvm::StringRef macro) const = 0;
+  /// One of each kind of text that an option which stands for a type could have.
+  virtual llvm::ArrayRef<llvm::StringRef> sampleTypes() const = 0;
+  /// The same for an option that is empty or stands for keywords.
+  virtual llvm::ArrayRef<llvm::StringRef> sampleQualifiers() const = 0;
+};
+
+} // namespace unspill
