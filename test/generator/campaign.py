@@ -1,122 +1,29 @@
 #!/usr/bin/env python3
 """Rewrite generated kernels, compare them with their originals, and shrink what fails.
 
-Failures are sorted by kind, and the shortest kernels of each kind are shrunk into FOLDER/failures.
-A pair of texts that has passed on a device in FOLDER is not run there again.
+Failures are sorted by symptom and by the kinds of hazard that their kernels hold, and the shortest
+kernels of each sort are shrunk into FOLDER/failures. A pair of texts that has passed on a device in
+FOLDER is not run there again.
 """
 import argparse
-import hashlib
 import json
 import os
-import re
 import shutil
-import subprocess
 import sys
+import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
-from compare import DEVICES, PASSED, compare, rewritten
-from kernels import KNOWN_BUILD, Kernel, generate
-from parts import shrink
+from compare import DEVICES
+from hazards import KINDS
+from kernels import ALL_BUILDS_LISTED, generate, kinds_of
+from trial import Outcome, Trial
 
 ROOT = Path(__file__).resolve().parents[2]
 BATCH = 100
-
-
-@dataclass
-class Outcome:
-    rules: set[str] = field(default_factory=set)  # those that fired
-    passed_on: list[str] = field(default_factory=list)
-    failure: str = ""
-
-    def kind(self) -> str:
-        """The failure without what is particular to one kernel."""
-        words = re.sub(r"\S+\.cl\S*|'[^']*'|\w*\d\w*", "", self.failure)
-        return " ".join(re.findall(r"[A-Za-z-]+", words.partition("argument")[0])[:9])
-
-
-@dataclass
-class Campaign:
-    unspill: Path
-    folder: Path
-
-    def invoke(self, command: str, outcomes: dict[Path, Outcome], rules: Path) -> dict[Path, list[dict]]:
-        """Returns the fixable findings by file, and notes errors and crashes in `outcomes`."""
-        fixable: dict[Path, list[dict]] = defaultdict(list)
-        if not outcomes:
-            return fixable
-        done = subprocess.run(
-            [self.unspill, command, "-j1", "--format=json", "--rules", rules, *outcomes, "--",
-             *KNOWN_BUILD.split()], capture_output=True, text=True, errors="replace")
-        if not done.stdout:
-            raise RuntimeError(f"unspill ended with status {done.returncode}: {done.stderr}")
-        report = json.loads(done.stdout)
-        for error in reversed(report["errors"]):
-            if Path(error["path"]).resolve() not in outcomes:
-                raise RuntimeError(f"{error['path']}: {error['message']}")
-            outcomes[Path(error["path"]).resolve()].failure = f"unspill {command}: {error['message']}"
-        for finding in report["findings"]:
-            if finding["status"] != "refused":
-                fixable[Path(finding["path"]).resolve()].append(finding)
-        return fixable
-
-    def judge(self, kernels: dict[str, Kernel], folder: Path, devices: list[str]) -> dict[str, Outcome]:
-        folder.mkdir(parents=True, exist_ok=True)
-        originals = {folder / f"{name}.cl": Outcome() for name in kernels}
-        outputs = {rewritten(path): outcome for path, outcome in originals.items()}
-        for path, kernel in zip(originals, kernels.values()):
-            for copy in (path, rewritten(path)):
-                copy.write_bytes(kernel.text().encode())
-        rules = folder / "rules.yaml"
-        rules.write_text(json.dumps({"overrides": [
-            {"files": [path.name]} | kernel.settings for path, kernel in zip(outputs, kernels.values())]}))
-
-        for path, findings in self.invoke("fix", outputs, rules).items():
-            outputs[path].rules = {finding["rule"] for finding in findings}
-        changed = {path: outcome for path, outcome in outputs.items() if outcome.rules and not outcome.failure}
-        for path, findings in self.invoke("check", changed, rules).items():
-            outputs[path].failure = f"no fixed point: {findings[0]['rule']}: {findings[0]['message']}"
-        for path, outcome in originals.items():
-            if rewritten(path).read_bytes() == path.read_bytes():
-                rewritten(path).unlink()
-
-        for device in devices:
-            marks = {path: self.mark(device, path) for path, outcome in originals.items()
-                     if rewritten(path).exists() and not outcome.failure}
-            for path, verdict in compare(device, [path for path in marks if not marks[path].exists()]):
-                if verdict == PASSED:
-                    marks[path].touch()
-                else:
-                    originals[path].failure = f"{device}: {verdict}"
-            for path in marks:
-                originals[path].passed_on += [device] * (not originals[path].failure)
-        return dict(zip(kernels, originals.values()))
-
-    def mark(self, device: str, original: Path) -> Path:
-        texts = original.read_bytes() + rewritten(original).read_bytes()
-        (self.folder / "passes").mkdir(exist_ok=True)
-        return self.folder / "passes" / f"{device}-{hashlib.sha1(texts).hexdigest()}"
-
-    def shrunk(self, seed: int, outcome: Outcome) -> str:
-        """Leaves the smallest kernel that fails in the same way, and returns a line about it."""
-        kernel, folder = generate(seed), self.folder / "failures" / str(seed)
-        devices = [device for device in DEVICES if outcome.failure.startswith(device)]
-
-        def attempt() -> Outcome:
-            return self.judge({"kernel": kernel}, folder, devices)["kernel"]
-
-        def still_fails() -> bool:
-            return attempt().kind() == outcome.kind() and "// launch:" in kernel.text()
-
-        shrink(kernel.root, still_fails)
-        for key in list(kernel.settings):
-            value = kernel.settings.pop(key)
-            if not still_fails():
-                kernel.settings[key] = value
-        final = attempt()
-        return f"{folder / 'kernel.cl'} [{','.join(sorted(final.rules))}] {final.failure}"
+NO_HAZARD = "(none)"
 
 
 def seed_range(text: str) -> range:
@@ -124,47 +31,86 @@ def seed_range(text: str) -> range:
     return range(int(first), int(end) if end else int(first) + 1)
 
 
-def main() -> int:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("seeds", type=seed_range, help="SEED, or FIRST:END")
+    parser.add_argument("seeds", type=seed_range, nargs="+", help="SEED, or FIRST:END")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, metavar="KIND", help="only the seeds that hold one of these")
     parser.add_argument("--devices", nargs="*", choices=DEVICES, default=["oclgrind", "pocl"])
     parser.add_argument("--unspill", type=Path, default=ROOT / "build/bin/unspill")
+    parser.add_argument(f"--without-{ALL_BUILDS_LISTED}", action="store_true",
+                        help="leave that setting out, for an unspill that does not know it")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/generated")
-    parser.add_argument("--shrink", type=int, default=1, help="kernels of each kind to shrink")
+    parser.add_argument("--resume", action="store_true", help="keep the outcomes that FOLDER has, and run the other seeds")
+    parser.add_argument("--shrink", type=int, default=1, help="kernels of each sort to shrink")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options = parser.parse_args()
-    campaign = Campaign(options.unspill.resolve(), options.folder.resolve())
-    for stale in ("kernels", "failures"):
-        shutil.rmtree(campaign.folder / stale, ignore_errors=True)
+    return parser.parse_args()
 
-    def run(seeds: range) -> dict[str, Outcome]:
-        outcomes = campaign.judge({str(seed): generate(seed) for seed in seeds},
-                                  campaign.folder / "kernels" / str(seeds[0]), options.devices)
-        for seed, outcome in outcomes.items():
-            if outcome.failure:
-                print(f"seed {seed} [{','.join(sorted(outcome.rules))}] {outcome.failure[:200]}", flush=True)
-        return outcomes
 
-    with ThreadPoolExecutor(options.jobs) as pool:
-        batches = pool.map(run, (options.seeds[at:at + BATCH] for at in range(0, len(options.seeds), BATCH)))
-        outcomes = {int(seed): outcome for batch in batches for seed, outcome in batch.items()}
-        changed = sum(bool(outcome.rules) for outcome in outcomes.values())
-        print(f"{len(outcomes)} kernels, {changed} rewritten")
-        for label, key in (("rewritten by", "rules"), ("matched on", "passed_on")):
-            counts = Counter(name for outcome in outcomes.values() for name in getattr(outcome, key))
-            print(f"{label}:", ", ".join(f"{name} {count}" for name, count in counts.most_common()))
+def recorded(journal: Path) -> dict[int, Outcome]:
+    """Each line is a batch. One that lacks its newline was cut short."""
+    lines = journal.read_text().splitlines(keepends=True) if journal.exists() else []
+    whole = [line for line in lines if line.endswith("\n")]
+    journal.write_text("".join(whole))
+    return {int(seed): Outcome(**fields) for line in whole for seed, fields in json.loads(line).items()}
 
-        kinds: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for seed, outcome in outcomes.items():
-            if outcome.failure:
-                kinds[outcome.kind(), *sorted(outcome.rules)].append(seed)
-        for kind, seeds in kinds.items():
-            print(f"{len(seeds)} of the kind: {' / '.join(kind)}", flush=True)
-            seeds.sort(key=lambda seed: len(generate(seed).text()))
-            for line in pool.map(lambda seed: campaign.shrunk(seed, outcomes[seed]), seeds[:options.shrink]):
-                print("   ", line, flush=True)
 
-    failed = sum(map(len, kinds.values()))
+def print_summary(outcomes: list[Outcome]) -> None:
+    print(f"{'kind':22} kernels rewritten failed")
+    for kind in (NO_HAZARD, *sorted(KINDS)):
+        if holders := [outcome for outcome in outcomes if kind in (outcome.kinds or [NO_HAZARD])]:
+            print(f"{kind:22} {len(holders):7} {sum(bool(each.rules) for each in holders):9} "
+                  f"{sum(bool(each.failure) for each in holders):6}")
+    print(f"{len(outcomes)} kernels, {sum(bool(outcome.rules) for outcome in outcomes)} rewritten")
+    for label, key in (("rewritten by", "rules"), ("matched on", "passed_on")):
+        counts = Counter(name for outcome in outcomes for name in getattr(outcome, key))
+        print(f"{label}:", ", ".join(f"{name} {count}" for name, count in counts.most_common()), flush=True)
+
+
+def sorted_failures(outcomes: dict[int, Outcome]) -> dict[tuple[str, str], list[int]]:
+    """Seeds by symptom and kind, the simplest first. A seed goes under its kind that fails most with that symptom."""
+    failures = {seed: outcome for seed, outcome in outcomes.items() if outcome.failure}
+    counts = Counter((outcome.symptom(), kind) for outcome in failures.values() for kind in outcome.kinds)
+    sorts: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for seed in sorted(failures, key=lambda seed: (len(failures[seed].kinds), len(str(generate(seed))))):
+        candidates = [(failures[seed].symptom(), kind) for kind in failures[seed].kinds or [NO_HAZARD]]
+        sorts[max(candidates, key=counts.__getitem__)].append(seed)
+    return dict(sorted(sorts.items()))
+
+
+def main() -> int:
+    options = parse_options()
+    trial = Trial(options.unspill.resolve(), options.folder.resolve(), not options.without_all_builds_listed)
+    journal = trial.folder / "outcomes.jsonl"
+    trial.folder.mkdir(parents=True, exist_ok=True)
+    if not options.resume:
+        journal.unlink(missing_ok=True)
+        for stale in ("kernels", "failures"):
+            shutil.rmtree(trial.folder / stale, ignore_errors=True)
+    seeds = {seed for span in options.seeds for seed in span
+             if not options.kinds or set(options.kinds) & set(kinds_of(seed))}
+    outcomes = {seed: outcome for seed, outcome in recorded(journal).items() if seed in seeds}
+    pending, start = sorted(seeds - outcomes.keys()), time.monotonic()
+    batches = [pending[at:at + BATCH] for at in range(0, len(pending), BATCH)]
+
+    with ThreadPoolExecutor(options.jobs) as pool, journal.open("a") as record:
+        for batch in pool.map(lambda batch: trial.run(batch, options.devices), batches):
+            print(json.dumps({seed: asdict(outcome) for seed, outcome in batch.items()}), file=record, flush=True)
+            outcomes |= batch
+            for seed, outcome in batch.items():
+                if outcome.failure:
+                    print(f"seed {seed} {outcome}")
+            rate = 60 * (len(outcomes) - len(seeds) + len(pending)) / (time.monotonic() - start)
+            print(f"up to seed {max(batch)}: {len(outcomes)} of {len(seeds)} done, {rate:.0f} a minute", flush=True)
+        print_summary(list(outcomes.values()))
+
+        for (symptom, kind), failing in sorted_failures(outcomes).items():
+            print(f"{len(failing)} with {kind}: {symptom}: seeds {' '.join(map(str, failing[:8]))}", flush=True)
+            for folder, outcome in pool.map(lambda seed: trial.shrunk(seed, outcomes[seed], options.devices),
+                                            failing[:options.shrink]):
+                print(f"    {folder} {outcome}", flush=True)
+
+    failed = sum(bool(outcome.failure) for outcome in outcomes.values())
+    changed = any(outcome.rules for outcome in outcomes.values())
     print(f"{len(outcomes) - failed} passed, {failed} failed")
     if not changed:
         print("no rule fired, so nothing was tested")

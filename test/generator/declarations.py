@@ -1,8 +1,9 @@
 """Private arrays and tables. Each is fully initialised by the part that declares it."""
 from dataclasses import replace
 
-from expressions import Array, Counter, Element, Scope, Size, expression, fixed, stored
+from expressions import expression, stored
 from parts import Part, fill
+from scopes import Array, Counter, Element, Scope, Size, fixed
 
 UINT, UCHAR = Element("uint"), Element("uchar")
 SCALARS = (UINT, UINT, UINT, UINT, UCHAR, UCHAR, Element("ushort"), Element("ulong"),
@@ -11,6 +12,8 @@ VECTOR, PAIR = Element("uint2", (".x", ".y")), Element("Pair", (".key", ".tag"))
 
 
 def choose_size(scope: Scope) -> Size:
+    if size := scope.sometimes(0.6, scope.hooks.sizes):
+        return size
     roll = scope.random.random()
     if roll < 0.1:
         return scope.pick(Size("N", 2, 11), Size("N", 2, 11), Size("(N + 1)", 3, 12))
@@ -36,7 +39,8 @@ def literals(scope: Scope, sizes: tuple[Size, ...], short: bool) -> str:
 
 def table(scope: Scope, private: bool) -> tuple[Part, Array]:
     sizes = scope.pick((fixed(8),), (fixed(16),), (fixed(21),), (fixed(64),), (fixed(3), fixed(8)))
-    array = Array(scope.unit.name("table"), scope.pick(*SCALARS), sizes, False, private)
+    element = scope.sometimes(0.6, scope.hooks.elements) or scope.pick(*SCALARS)
+    array = Array(scope.unit.name("table"), element, sizes, False, private)
     qualifier = scope.pick("const ", "") if private else scope.pick("__constant ", "constant ")
     return Part(f"{qualifier}{array.element.type} {array.name}{brackets(sizes)} = "
                 f"{literals(scope, sizes, scope.chance(0.2))};\n", simpler=""), array
@@ -52,30 +56,49 @@ def filling_loops(scope: Scope, array: Array) -> Part:
     return Part(heads, "{\n", *stores, "}\n")
 
 
-def private_array(scope: Scope) -> tuple[Part, Array]:
-    if scope.chance(0.12):
-        return table(scope, private=True)
-    element = scope.pick(*SCALARS, VECTOR, PAIR, Element("T"))
-    if element == PAIR:
-        scope.unit.define("typedef struct { uint key; uchar tag; } Pair;\n")
-    sizes = (choose_size(scope),) if scope.chance(0.85) else (fixed(scope.pick(2, 3)), fixed(scope.pick(2, 4)))
-    name = scope.unit.name("a")
-    array, declarator = Array(name, element, sizes), f"{element.type} {name}{brackets(sizes)}"
-    roll = scope.random.random()
-    if roll < 0.07:
-        array = replace(array, name=f"{name}.items")
-        text = Part(f"struct {{ uint spare; {element.type} items{brackets(sizes)}; }} {name};\n",
-                    filling_loops(scope, array))
-    elif roll < 0.6 or element in (VECTOR, PAIR):
+def measured(name: str, least: int, most: int) -> Size:
+    """The size of an array whose declaration cannot be quoted."""
+    return Size(f"(int)(sizeof({name}) / sizeof({name}[0]))", least, most, local=True)
+
+
+def initialised(scope: Scope, array: Array, declarator: str) -> Part:
+    """Declares `array`, of which `scope` must hold no namesake."""
+    sizes, roll = array.sizes, scope.random.random()
+    if roll < 0.55 or len(array.element.members) > 1:
         # A neighbour in the same declaration has the name that a split would choose.
-        neighbour = scope.pick(*[""] * 7, f", {name}_1")
+        neighbour = scope.pick(*[""] * 7, f", {array.name}_1")
         text = Part(scope.pick(*[""] * 7, "__private "), f"{declarator}{neighbour};\n",
                     filling_loops(scope, array))
-    elif roll < 0.8 or sizes[1:]:
+    elif roll < 0.78 or sizes[1:]:
         text = Part(f"{declarator} = {scope.pick('{0}', literals(scope, sizes, scope.chance(0.5)))};\n")
-    elif roll < 0.87:
+    elif roll < 0.86:
         text = fill(f"{declarator} = {{[{sizes[0].least - 1}] = $, [0] = 7}};\n",
                     stored(array, expression(scope, 1)))
     else:
         text = fill(f"{declarator} = {{$, $}};\n", *(stored(array, expression(scope, 1)) for _ in "ab"))
-    return Part(text, simpler=""), array
+    return Part(text, simpler="")
+
+
+def declared(scope: Scope, array: Array) -> Part:
+    return initialised(scope, array, f"{array.element.type} {array.name}{brackets(array.sizes)}")
+
+
+def private_array(scope: Scope) -> tuple[Part, Array]:
+    if make := scope.sometimes(0.7, scope.hooks.arrays):
+        return make(scope)
+    if scope.chance(0.12):
+        return table(scope, private=True)
+    element = scope.sometimes(0.6, scope.hooks.elements) or scope.pick(*SCALARS, VECTOR, PAIR, Element("T"))
+    if element == PAIR:
+        scope.unit.define("typedef struct { uint key; uchar tag; } Pair;\n")
+    name = scope.unit.name("a")
+    if constant := scope.sometimes(0.3, [each for each in scope.hooks.constants if each.may_size_arrays]):
+        array = Array(name, element, (measured(name, 2, 4),))
+        return initialised(scope, array, f"{element.type} {name}[{constant.text}]"), array
+    sizes = (choose_size(scope),) if scope.chance(0.85) else (fixed(scope.pick(2, 3)), fixed(scope.pick(2, 4)))
+    if scope.chance(0.07):
+        array = Array(f"{name}.items", element, sizes)
+        return Part(f"struct {{ uint spare; {element.type} items{brackets(sizes)}; }} {name};\n",
+                    filling_loops(scope, array), simpler=""), array
+    array = Array(name, element, sizes)
+    return declared(scope, array), array

@@ -1,101 +1,17 @@
-"""What is in scope at a point of a kernel, and expressions over it.
+"""Expressions over what is in scope.
 
-Expressions are unsigned and have no side effects, and every index is in range by construction.
+They are unsigned and have no side effects, and every index is in range by construction.
 """
-from __future__ import annotations
-
-import random
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
-
 from parts import Part, fill
-
-Choice = TypeVar("Choice")
-INPUT_WORDS = 1024
-MAX_N = 4  # the largest value of the kernel argument `n`
-
-
-@dataclass(frozen=True)
-class Size:
-    text: str
-    least: int  # over all builds
-    most: int
-
-
-@dataclass(frozen=True)
-class Element:
-    type: str
-    members: tuple[str, ...] = ("",)
-    wraps: bool = True  # whether any arithmetic on it is defined
-
-
-@dataclass(frozen=True)
-class Array:
-    name: str
-    element: Element
-    sizes: tuple[Size, ...]
-    writable: bool = True
-    private: bool = True
-
-
-@dataclass(frozen=True)
-class Counter:
-    """A value in [0, below)."""
-    text: str
-    below: Size
-
-
-@dataclass
-class Unit:
-    """What the functions of one source file share."""
-    random: random.Random
-    definitions: list[Part] = field(default_factory=list)
-    tables: list[Array] = field(default_factory=list)
-    names: int = 0
-
-    def name(self, stem: str) -> str:
-        self.names += 1
-        return f"{stem}{self.names}"
-
-    def define(self, text: str) -> None:
-        if all(str(part) != text for part in self.definitions):
-            self.definitions.append(Part(text, simpler=""))
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Every function has the variables `h` and `x`; a kernel also has those of kernels.py."""
-    unit: Unit
-    in_kernel: bool
-    arrays: tuple[Array, ...] = ()
-    counters: tuple[Counter, ...] = ()
-    depth: int = 0
-    may_wait: bool = False  # the whole group gets here
-    may_return: bool = False
-    jumps: tuple[str, ...] = ()  # those that the innermost loop allows
-
-    @property
-    def random(self) -> random.Random:
-        return self.unit.random
-
-    def pick(self, *choices: Choice) -> Choice:
-        return self.random.choice(choices)
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def nested(self, **changes: object) -> Scope:
-        return replace(self, depth=self.depth + 1, **changes)
-
-
-def fixed(count: int) -> Size:
-    return Size(str(count), count, count)
+from scopes import INPUT_WORDS, MAX_N, Array, Element, Scope, Size
 
 
 def index(scope: Scope, size: Size, depth: int = 1) -> Part:
     n = size.text
     fitting = [counter.text for counter in scope.counters
                if counter.below == size or counter.below.most <= size.least]
+    if constant := scope.sometimes(0.12, scope.hooks.constants):
+        return Part(f"({scope.pick(*fitting, '1')} {scope.pick('+', '*')} {constant.text}) % {n}", simpler="0")
     if fitting and scope.chance(0.75):
         i = scope.pick(*fitting, fitting[-1])
         text = scope.pick(i, i, i, i, f"{n} - 1 - {i}", f"({i} + {scope.pick(1, 2, 5)}) % {n}",
@@ -125,7 +41,10 @@ def element(scope: Scope, array: Array, depth: int = 1) -> Part:
 
 def stored(array: Array, value: str | Part) -> Part:
     """Floats hold small whole numbers, so that every device gives the same bits."""
-    return fill("(float)($ & 255)" if array.element.type == "float" else "$", value)
+    if array.element.type == "float":
+        return fill("(float)($ & 255)", value)
+    # A constant that does not fit its element draws a warning, and with `x` the value is no constant.
+    return fill("$" if array.element.type == "uint" else "($ + x)", value)
 
 
 def uniform(scope: Scope) -> Part:
@@ -149,6 +68,10 @@ def load(scope: Scope) -> Part:
 
 
 def expression(scope: Scope, depth: int = 2) -> Part:
+    if make := scope.sometimes(0.2, [*scope.hooks.values, *scope.values]):
+        return Part(make(scope), simpler="x")
+    if constant := scope.sometimes(0.2, scope.hooks.constants):
+        return Part(f"(x * {constant.text})" if scope.chance(0.5) else f"(uint){constant.text}", simpler="x")
     roll = scope.random.random()
     readable = [*scope.arrays, *scope.unit.tables]
     if depth > 0 and roll < 0.45 and readable:
@@ -157,7 +80,7 @@ def expression(scope: Scope, depth: int = 2) -> Part:
         return fill("$" if exact else "(uint)$", element(scope, array, depth), simpler="x")
     if depth > 0 and roll < 0.65:
         template = scope.pick("($ + $)", "($ ^ $)", "($ * $)", "($ - $)", "($ >> ($ & 15))",
-                              "rotate($, $)", "max($, $)", "(x & 2 ? $ : $)", "(uint)(($ & 1) && $)")
+                              "rotate($, $)", "max($, $)", "(x & 2 ? $ : $)", "(uint)(($ & 1) && $ > 9)")
         return fill(template, expression(scope, depth - 1), expression(scope, depth - 1), simpler="x")
     if roll < 0.75 and scope.counters:
         i = scope.pick(*scope.counters).text
@@ -174,4 +97,4 @@ def condition(scope: Scope) -> tuple[Part, bool]:
         return Part(scope.pick(*scope.counters).text, scope.pick(" & 1", " < 2", " == 1", " > 2")), False
     if scope.in_kernel and scope.chance(0.3):
         return fill(scope.pick("$ & 1", "$ % 3 != 0"), uniform(scope)), True
-    return fill(scope.pick("$ & 16", "$ % 3 == 0", "$ > h"), expression(scope, 1)), False
+    return fill(scope.pick("$ & 16", "$ % 3 == 0", "$ > h / 2"), expression(scope, 1)), False

@@ -1,12 +1,13 @@
 """Whole statements in the shapes that real kernels use. Each returns None where it does not fit."""
-from expressions import INPUT_WORDS, Array, Scope, element, expression, index, stored, whole_element
+from expressions import element, expression, index, stored, whole_element
 from parts import Part, fill
+from scopes import INPUT_WORDS, Array, Scope
 
 
 def flat_array(scope: Scope, *types: str, least: int = 2) -> Array | None:
-    """A writable array of one dimension and scalar elements."""
+    """A writable array of one dimension and scalar elements, whose type can be named here."""
     arrays = [array for array in scope.arrays
-              if array.writable and len(array.sizes) == len(array.element.members) == 1
+              if array.writable and array.element.stable and len(array.sizes) == len(array.element.members) == 1
               and array.sizes[0].least >= least and (not types or array.element.type in types)]
     return scope.pick(*arrays) if arrays else None
 
@@ -98,12 +99,12 @@ def counting(scope: Scope) -> Part | None:
     return over(array, scope.pick(
         "for (uint step = 0; step < (h & 3) + 5; step++) {\nx = x * 1664525u + 1u;\n@a[(x >> 20) % @n]++;\n}",
         "h += @a[x++ % @n]--;", "h ^= ++@a[(x = x * 5 + 1) % @n];", "h += (@a[x % @n] += 200);",
-        "@a[@a[0] % (@n - 1) + 1] ^= h;", "h += sizeof(@a) / sizeof(@a[0]);"))
+        "@a[@a[0] % (@n - 1) + 1] ^= h;", "h += (uint)sizeof(@a) / sizeof(@a[0]);"))
 
 
 def views(scope: Scope) -> Part | None:
     if scope.chance(0.2) and (array := flat_array(scope, "float")):
-        return over(array, "h += (uint)(4 * fract((x & 63) * 0.25f, &@a[$]));", index(scope, array.sizes[0]))
+        return over(array, "h += (uint)(4 * fract((float)(x & 63) / 4, &@a[$]));", index(scope, array.sizes[0]))
     if scope.chance(0.2):
         return fill("""{
             union { uint words[2]; uchar bytes[8]; } both;
@@ -153,7 +154,7 @@ def waiting(scope: Scope) -> Part | None:
         """), expression(scope, 1))
 
 
-def streaming(scope: Scope) -> Part | None:
+def streaming(scope: Scope, stream: str = "stream") -> Part | None:
     """Loops over uniform loads. `stream` holds just `count` words, so a load too many is seen."""
     if not scope.in_kernel:
         return None
@@ -173,10 +174,16 @@ def streaming(scope: Scope) -> Part | None:
         ("for (int p = 0; p < 12; p++)", "u[group * 12 + p]"),
         ("for (int p = 0; p < 9; p++)", "u[get_global_id(0) / get_local_size(0) * 9 + p]"),
         ("for (int p = 0; p < 5000; p++) {\nif (p >= count)\nbreak;", "stream[p]"))
+    value, after = value.replace("stream", stream), Part()
+    if constant := scope.sometimes(0.6, scope.hooks.constants):
+        # Three steps of at most 261 trips stay within `u`.
+        head, value = "for (int p = 0; p < count; p++)", f"u[p * ({constant.text} - 1)]"
+        if rebind := scope.sometimes(0.7, scope.hooks.rebindings):
+            after = Part(rebind(scope), Part(f"h += u[p * ({constant.text} - 1) + 1];\n", simpler=""))
     before = Part(scope.pick(*[""] * 5, "if ((x >> p % 8) & 1)\ncontinue;\n", "if (h % 11 == 0)\nbreak;\n",
                              "out[item * 2 + 1] += h;\n", "atomic_add(total, x);\n"), simpler="")
     opening = "\n" if "{" in head else " {\n"
-    return Part(head, opening, before, fill(f"h = h * 33 + ({value} ^ $);\n}}\n", expression(scope, 1)))
+    return Part(head, opening, before, fill(f"h = h * 33 + ({value} ^ $);\n$}}\n", expression(scope, 1), after))
 
 
 IDIOMS = (sorting, cursor, cursor, counting, counting, views, views, copying, waiting, streaming, streaming)

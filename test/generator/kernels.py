@@ -1,19 +1,23 @@
 #!/usr/bin/env python3
-"""kernels.py SEED prints the kernel of that seed, with its settings, builds and launches."""
+"""kernels.py SEED prints the files of that seed, with its hazards, settings, builds and launches."""
 import json
 import math
 import random
+import re
 import sys
 from dataclasses import dataclass, replace
 
+import layout
+from builds import Builds
 from declarations import table
-from expressions import INPUT_WORDS, MAX_N, Scope, Unit
+from hazards import choose_kinds, set_up
 from parts import Part, fill
-from statements import block
+from scopes import INPUT_WORDS, MAX_N, Scope, Unit
+from statements import block, opening
 
-# unspill is told of the first build only. Every N and M is within the sizes of declarations.py.
-KNOWN_BUILD = "-DN=6 -DT=ushort"
-OTHER_BUILDS = ("-DN=2 -DT=uchar -DM=8 -DEXTRA", "-DN=11 -DT=uint -DM=3 -DEXTRA", "-DN=7 -DT=ulong -DM=4")
+ALL_BUILDS_LISTED = "all-builds-listed"  # the setting by which unspill may trust the list
+LISTING_SHARE = 0.2  # of the seeds, which tell unspill of every build and not just the first
+TRUSTING_SHARE = 0.5  # of those, which also have that setting
 GROUPS = ((1,), (2,), (3,), (4,), (4,), (5,), (8,), (2, 2), (3, 2), (1, 3), (2, 1, 2), (2, 2, 2))
 MAX_LANES = 40
 
@@ -25,18 +29,39 @@ IDS = {
 
 @dataclass
 class Kernel:
+    """The files of a seed, and what unspill is told about them."""
     settings: dict[str, object]
-    root: Part
+    lists_builds: bool
+    files: dict[str, Part]
     indent: str
     newline: str
 
-    def text(self) -> str:
+    @property
+    def root(self) -> Part:
+        return Part(*self.files.values())
+
+    def kinds(self) -> list[str]:
+        return sorted(self.root.kinds())
+
+    def listed_builds(self) -> list[str]:
+        builds = list(dict.fromkeys(re.findall(r"// flags: (.*)", str(self.root))))
+        return builds if self.lists_builds else builds[:1]
+
+    def texts(self) -> dict[str, str]:
+        return {name: self.indented(part) for name, part in self.files.items()}
+
+    def indented(self, part: Part) -> str:
         lines, depth = [], 0
-        for line in map(str.strip, str(self.root).splitlines()):
+        for line in map(str.strip, str(part).splitlines()):
             depth -= line.startswith("}")
             lines.append(line if line.startswith("#") else self.indent * depth + line)
             depth += line.endswith("{")
-        return self.newline.join([f"// settings: {json.dumps(self.settings)}", *lines, ""])
+        return self.newline.join([*lines, ""])
+
+    def __str__(self) -> str:
+        return (f"// kinds: {' '.join(self.kinds())}\n// settings: {json.dumps(self.settings)}\n"
+                f"// listed builds: {json.dumps(self.listed_builds())}\n"
+                + "".join(f"// file: {name}\n{text}" for name, text in self.texts().items()))
 
 
 def choose_settings(scope: Scope, group: tuple[int, ...]) -> dict[str, object]:
@@ -86,22 +111,11 @@ def identifiers(dimensions: int) -> Part:
     return Part(*(Part(line, simpler="") for line in lines))
 
 
-def generate(seed: int) -> Kernel:
-    unit = Unit(random.Random(seed))
-    scope = Scope(unit, in_kernel=True)
-    group = scope.pick(*GROUPS)
-    settings = choose_settings(scope, group)
-    second = group if "work-group-size" in settings else scope.pick(
-        *(other for other in (*GROUPS, (7,), (33,)) if len(other) == len(group)))
-    for _ in range(scope.pick(0, 0, 0, 1, 1, 2)):
-        part, array = table(scope, private=False)
-        unit.definitions.append(part)
-        unit.tables.append(array)
-
+def kernel_function(scope: Scope, dimensions: int) -> Part:
     style = scope.pick("plain", "plain", "barriers", "barriers", "returns", "guard", "wrapped")
     scope = replace(scope, may_wait=style == "barriers", may_return=style in ("returns", "guard"))
     body = block(scope, scope.random.randint(1, 3), arrays=scope.pick(0, 1, 1, 1, 1, 2))
-    if style in ("guard", "wrapped") and len(group) == 1:
+    if style in ("guard", "wrapped") and dimensions == 1:
         # In bounds only for groups that have a live work-item.
         body = Part(Part(f"for (int p = 0; p < n; p++)\nh += in[{INPUT_WORDS - MAX_N} - live + "
                          "get_group_id(0) * get_local_size(0) + p];\n", simpler=""), body)
@@ -110,22 +124,53 @@ def generate(seed: int) -> Kernel:
         body = Part("if (item >= live)\nreturn;\n", body)
     if style == "wrapped":
         body = fill("if (item < live) {\n$}\n", body)
-
     restrict = scope.pick("", "restrict ")
-    code = Part(
-        *unit.definitions,
+    return Part(
         f"__kernel void run(__global uint *out, __global const uint *in, "
         f"{scope.pick('__global const', '__global const', '__constant')} uint *u, "
         f"__global const uint *{restrict}stream, __global uint *written, __global const uint *seen, "
-        "__global uint *total, int n, int count, int live)\n{\n",
+        "__global uint *total, int n, int count, int live)\n{\n", opening(scope),
         Part(f"__local uint exchange[{MAX_LANES}];\n" * (style == "barriers"), simpler=""),
-        identifiers(len(group)), "uint h = 0, x = in[item];\n", body, "}\n")
-    words = set("".join(c if c.isalnum() else " " for c in str(code)).split())
-    other_build = f"// flags: {scope.pick(*OTHER_BUILDS)}\n" if words & {"N", "M", "T", "EXTRA"} else ""
-    root = Part(f"// flags: {KNOWN_BUILD}\n", Part(other_build, simpler=""),
-                *(Part(launch(scope, size, settings), simpler="") for size in (group, second)), code)
-    return Kernel(settings, root, scope.pick("    ", "    ", "  ", "\t"), scope.pick(*["\n"] * 9, "\r\n"))
+        identifiers(dimensions), "uint h = 0, x = in[item];\n", body, "}\n")
+
+
+def attempt(source: random.Random, kinds: list[str]) -> Kernel:
+    """A kernel that is offered the hazards of `kinds`, and may not take them all."""
+    unit = Unit(source, Builds(source))
+    scope = Scope(unit, in_kernel=True)
+    group = scope.pick(*GROUPS)
+    settings = choose_settings(scope, group)
+    lists_builds = scope.chance(LISTING_SHARE)
+    if lists_builds and scope.chance(TRUSTING_SHARE):
+        settings[ALL_BUILDS_LISTED] = True
+    second = group if "work-group-size" in settings else scope.pick(
+        *(other for other in (*GROUPS, (7,), (33,)) if len(other) == len(group)))
+    set_up(scope, kinds)
+    for _ in range(scope.pick(0, 0, 0, 1, 1, 2)):
+        part, array = table(scope, private=False)
+        unit.definitions.append(part)
+        unit.tables.append(array)
+
+    kernel = kernel_function(scope, len(group))
+    if "if-around-kernel" in kinds:
+        kernel = layout.under_conditional(scope, kernel, lambda: kernel_function(scope, len(group)))
+    top = Part(unit.builds.lines(str(Part(*unit.first_lines, *unit.definitions, kernel))),
+               *(Part(launch(scope, size, settings), simpler="") for size in (group, second)), *unit.first_lines)
+    return Kernel(settings, lists_builds, layout.files(scope, top, kernel, "include-guard" in kinds),
+                  scope.pick("    ", "    ", "  ", "\t"), scope.pick(*["\n"] * 9, "\r\n"))
+
+
+def kinds_of(seed: int) -> list[str]:
+    """The hazards that `generate(seed)` holds, without the cost of making it."""
+    return choose_kinds(random.Random(f"kinds of {seed}"))
+
+
+def generate(seed: int) -> Kernel:
+    source, kinds = random.Random(seed), kinds_of(seed)
+    while (kernel := attempt(source, kinds)).kinds() != kinds:
+        pass
+    return kernel
 
 
 if __name__ == "__main__":
-    print(generate(int(sys.argv[1])).text(), end="")
+    print(generate(int(sys.argv[1])), end="")

@@ -2,9 +2,10 @@
 from dataclasses import replace
 
 from declarations import choose_size, private_array
-from expressions import MAX_N, Array, Counter, Scope, Size, condition, element, expression, fixed, stored
+from expressions import condition, element, expression, stored
 from idioms import IDIOMS
 from parts import Part, fill
+from scopes import MAX_N, Array, Counter, Helper, Scope, Size, fixed
 
 MAX_DEPTH = 3
 BOTH_JUMPS = ("break", "continue")
@@ -44,6 +45,8 @@ def loop_shape(scope: Scope, i: str, size: Size) -> tuple[str, str, tuple[str, .
         shapes += [(f"for (int {i} = {bound} - 1; {i} >= 0; {i}--) {{\n", "}\n", BOTH_JUMPS, True),
                    (f"{{\nint {i} = 1;\nfor (; {i} <= {bound} - 1; {i}++) {{\n", f"}}\nh += {i};\n}}\n",
                     BOTH_JUMPS, True)]
+    for constant in scope.hooks.constants:
+        shapes += [(f"for (int {i} = 0; {i} < {n}; {i} += {constant.text}) {{\n", "}\n", BOTH_JUMPS, False)] * 6
     for outer in scope.counters:
         if outer.below == size:
             shapes += [(f"for (int {i} = 0; {i} < {outer.text}; {i}++) {{\n", "}\n", BOTH_JUMPS, False),
@@ -79,9 +82,7 @@ def branch(scope: Scope) -> Part:
         inner = replace(inner, may_wait=False)
         return fill("switch ($ & 3) {\ncase 0: {\n$}\ncase 1: {\n$}\nbreak;\ndefault:\n$}\n",
                     expression(scope, 1), block(inner, 1), block(inner, 1), assignment(inner))
-    if roll < 0.25:
-        return fill("#ifdef EXTRA\n{\n$}\n#endif\n", block(scope.nested(), 1))
-    if roll < 0.4:
+    if roll < 0.3:
         return fill("if ($)\n$else\n$", test, assignment(inner), assignment(inner))
     otherwise = fill(" else {\n$}", block(inner, 1), simpler="") if roll < 0.6 else ""
     return fill("if ($) {\n$}$\n", test, block(inner, scope.random.randint(1, 2)), otherwise)
@@ -93,11 +94,15 @@ def jump(scope: Scope) -> Part | None:
     return fill("if ($) $\n", condition(scope)[0], scope.pick(*ways)) if ways else None
 
 
-def call(scope: Scope) -> Part | None:
-    """Defines a helper and calls it, with arrays that may overlap."""
-    if not scope.in_kernel and scope.chance(0.7):
-        return None
-    flat = [array for array in (*scope.arrays, *scope.unit.tables) if len(array.sizes) == 1]
+def opening(scope: Scope) -> Part:
+    """What comes first in a function."""
+    make = scope.sometimes(0.5, scope.hooks.openings)
+    return make(scope) if make else Part()
+
+
+def plan_helper(scope: Scope) -> Helper:
+    """A helper that takes arrays of `scope`, which may overlap."""
+    flat = [array for array in (*scope.arrays, *scope.unit.tables) if len(array.sizes) == 1 and array.element.stable]
     parameters, arguments, arrays = ["uint x"], [expression(scope, 1)], []
     for name in ("p", "q")[:scope.pick(0, 1, 1, 1, 2) if flat else 0]:
         array = scope.pick(*flat)
@@ -107,19 +112,42 @@ def call(scope: Scope) -> Part | None:
         qualifier = "" if array.writable else "const " if array.private else "__constant "
         parameters.append(f"{qualifier}{array.element.type} *{name}{name}")
         arguments.append(f", {argument}")
-        if scope.chance(0.3) or size.text.endswith("_length"):
+        if scope.chance(0.3) or size.local:
             parameters.append(f"int {name}_length")
             arguments.append(f", {size.text}")
-            size = replace(size, text=f"{name}_length")
+            size = replace(size, text=f"{name}_length", local=True)
         arrays.append(Array(name + name, array.element, (size,), array.writable, array.private))
-    name = scope.unit.name("helper")
     inner = Scope(scope.unit, False, tuple(arrays), depth=max(1, scope.depth + 1), may_return=True)
-    body = block(inner, scope.random.randint(1, 2), arrays=int(not arrays or scope.chance(0.2)))
-    scope.unit.definitions.append(fill(
-        f"{scope.pick('', 'static inline ')}uint {name}({', '.join(parameters)})\n{{\nuint h = 1;\n$return h;\n}}\n",
-        body, simpler=""))
+
+    def body() -> Part:
+        code = block(inner, scope.random.randint(1, 2), arrays=int(not arrays or scope.chance(0.2)))
+        return Part(opening(inner), "uint h = 1;\n", code, "return h;\n")
+
+    return Helper(scope.unit.name("helper"), ", ".join(parameters), Part(*arguments), body)
+
+
+def define_and_call(scope: Scope, definition: Part, use: Part) -> Part:
+    scope.unit.define(definition)
+    if make := scope.sometimes(0.7, scope.hooks.after_helpers):
+        scope.unit.define(make(scope))
     return fill(scope.pick("h += $;\n", "h += $;\n", "$;\n", "if ((x & 1) && ($ & 2))\nh++;\n",
-                           "x = h & 4 ? $ : x;\n"), Part(name, "(", *arguments, ")"))
+                           "x = h & 4 ? $ : x;\n"), use)
+
+
+def call(scope: Scope) -> Part | None:
+    if not scope.in_kernel and scope.chance(0.7):
+        return None
+    helper = plan_helper(scope)
+    return define_and_call(scope, helper.definition(scope.pick("", "static inline ")), helper.call())
+
+
+def hazard(scope: Scope) -> Part | None:
+    if scope.hooks.budget <= 0 or scope.depth >= MAX_DEPTH:
+        return None
+    scope.hooks.budget -= 1
+    made = scope.pick(*scope.hooks.statements)(scope)
+    scope.hooks.budget += made is None
+    return made
 
 
 def statement(scope: Scope) -> Part:
@@ -128,6 +156,8 @@ def statement(scope: Scope) -> Part:
         makers += [loop] * (5 - 2 * scope.depth) + [branch, call]
     if len(scope.counters) < 2:
         makers += [scope.pick(*IDIOMS) for _ in range(5 - min(scope.depth, 2) * 2)]
+    if scope.hooks.statements:
+        makers += [hazard] * 6
     while not (made := scope.pick(*makers)(scope)):
         pass
     return Part(made, simpler="")
@@ -141,7 +171,8 @@ def digest(array: Array) -> Part:
     return Part(f"{heads}h = h * 31 + {total};\n", simpler="")
 
 
-def block(scope: Scope, statements: int, arrays: int | None = None) -> Part:
+def block(scope: Scope, statements: int, arrays: int | None = None, among: Part | None = None) -> Part:
+    """Code for a pair of braces of its own. `among` goes somewhere between the statements."""
     parts, declared = [], []
     for _ in range(int(scope.chance(0.07)) if arrays is None else arrays):
         part, array = private_array(scope)
@@ -149,4 +180,9 @@ def block(scope: Scope, statements: int, arrays: int | None = None) -> Part:
         parts.append(part)
         declared.append(array)
     parts += [statement(scope) for _ in range(statements)]
+    if among:
+        parts.insert(scope.random.randint(len(declared), len(parts)), among)
+    for rebind in scope.hooks.rebindings:
+        if scope.chance(0.7 if scope.depth == 0 else 0.3):
+            parts.insert(scope.random.randrange(len(parts)), rebind(scope))
     return Part(*parts, *(digest(array) for array in declared if array.writable))

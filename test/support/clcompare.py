@@ -126,7 +126,9 @@ class Device:
         if cl.clBuildProgram(program, 1, C.byref(self.id), options, None, None):
             log = C.create_string_buffer(1 << 22)
             cl.clGetProgramBuildInfo(program, self.id, 0x1183, Z(len(log)), log, None)
-            raise Failure("build failed: " + log.value.decode(errors="replace")[:600])
+            text = log.value.decode(errors="replace")
+            error = re.search(r"^.*\berror\b", text, re.MULTILINE)  # warnings may come before it
+            raise Failure("build failed: " + text[error.start() if error else 0:][:600])
         return program
 
     def enqueue(self, kernel: P, sizes: Sizes) -> float:
@@ -164,6 +166,7 @@ class Device:
         times = [self.enqueue(kernel, sizes) for _ in range(repeats)]
         for handle in handles.values():
             cl.clReleaseMemObject(handle)
+        cl.clReleaseKernel(kernel)
         return outputs, statistics.median(times) if times else None
 
 
