@@ -1,7 +1,6 @@
 set(campaign ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/campaign.py --jobs 1
     --unspill $<TARGET_FILE:unspill>)
 add_test(NAME Generated.OnOclgrind COMMAND ${campaign} 0:400 --folder oclgrind --devices oclgrind)
-# These seeds have few barriers. PoCL can take minutes to compile a forced rewrite that has many.
 add_test(NAME Generated.OnPocl COMMAND ${campaign} 100:116 --folder pocl --devices pocl)
 add_test(NAME Generated.ShrinksAPlantedFault
          COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/campaign_test.py)

@@ -36,6 +36,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("seeds", type=seed_range, nargs="+", help="SEED, or FIRST:END")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, metavar="KIND", help="only the seeds that hold one of these")
     parser.add_argument("--devices", nargs="*", choices=DEVICES, default=["oclgrind", "pocl"])
+    parser.add_argument("--pocl-barriers", type=int, default=8, metavar="N",
+                        help="PoCL skips a rewrite with more barriers, which it can take minutes to compile")
     parser.add_argument("--unspill", type=Path, default=ROOT / "build/bin/unspill")
     parser.add_argument(f"--without-{ALL_BUILDS_LISTED}", action="store_true",
                         help="leave that setting out, for an unspill that does not know it")
@@ -67,19 +69,21 @@ def print_summary(outcomes: list[Outcome]) -> None:
 
 
 def sorted_failures(outcomes: dict[int, Outcome]) -> dict[tuple[str, str], list[int]]:
-    """Seeds by symptom and kind, the simplest first. A seed goes under its kind that fails most with that symptom."""
+    """Seeds by symptom and kind, the simplest first. Of a seed's kinds, the one that fails most often counts."""
     failures = {seed: outcome for seed, outcome in outcomes.items() if outcome.failure}
-    counts = Counter((outcome.symptom(), kind) for outcome in failures.values() for kind in outcome.kinds)
+    held = Counter(kind for outcome in outcomes.values() for kind in outcome.kinds or [NO_HAZARD])
+    failed = Counter(kind for outcome in failures.values() for kind in outcome.kinds)
     sorts: dict[tuple[str, str], list[int]] = defaultdict(list)
     for seed in sorted(failures, key=lambda seed: (len(failures[seed].kinds), len(str(generate(seed))))):
-        candidates = [(failures[seed].symptom(), kind) for kind in failures[seed].kinds or [NO_HAZARD]]
-        sorts[max(candidates, key=counts.__getitem__)].append(seed)
+        kind = max(failures[seed].kinds or [NO_HAZARD], key=lambda kind: failed[kind] / held[kind])
+        sorts[failures[seed].symptom(), kind].append(seed)
     return dict(sorted(sorts.items()))
 
 
 def main() -> int:
     options = parse_options()
-    trial = Trial(options.unspill.resolve(), options.folder.resolve(), not options.without_all_builds_listed)
+    trial = Trial(options.unspill.resolve(), options.folder.resolve(), not options.without_all_builds_listed,
+                  options.pocl_barriers)
     journal = trial.folder / "outcomes.jsonl"
     trial.folder.mkdir(parents=True, exist_ok=True)
     if not options.resume:

@@ -3,7 +3,7 @@
 They are unsigned and have no side effects, and every index is in range by construction.
 """
 from parts import Part, fill
-from scopes import INPUT_WORDS, MAX_N, Array, Element, Scope, Size
+from scopes import INPUT_WORDS, MAX_N, Array, Constant, Element, Scope, Size
 
 
 def index(scope: Scope, size: Size, depth: int = 1) -> Part:
@@ -67,11 +67,18 @@ def load(scope: Scope) -> Part:
         f"(n > {MAX_N} ? u[{INPUT_WORDS} + {at}] : 3u)", "out[item * 2 + 1]"), simpler="x")
 
 
+def hazard_value(scope: Scope) -> Part | None:
+    if not (offered := [*scope.hooks.values, *scope.values, *scope.hooks.constants]):
+        return None
+    chosen = scope.pick(*offered)
+    if isinstance(chosen, Constant):
+        return fill(scope.pick("(x * $)", "(uint)$"), chosen.text, simpler="x")
+    return Part(chosen(scope), simpler="x")
+
+
 def expression(scope: Scope, depth: int = 2) -> Part:
-    if make := scope.sometimes(0.2, [*scope.hooks.values, *scope.values]):
-        return Part(make(scope), simpler="x")
-    if constant := scope.sometimes(0.2, scope.hooks.constants):
-        return Part(f"(x * {constant.text})" if scope.chance(0.5) else f"(uint){constant.text}", simpler="x")
+    if scope.chance(0.25) and (value := hazard_value(scope)):
+        return value
     roll = scope.random.random()
     readable = [*scope.arrays, *scope.unit.tables]
     if depth > 0 and roll < 0.45 and readable:
@@ -80,7 +87,7 @@ def expression(scope: Scope, depth: int = 2) -> Part:
         return fill("$" if exact else "(uint)$", element(scope, array, depth), simpler="x")
     if depth > 0 and roll < 0.65:
         template = scope.pick("($ + $)", "($ ^ $)", "($ * $)", "($ - $)", "($ >> ($ & 15))",
-                              "rotate($, $)", "max($, $)", "(x & 2 ? $ : $)", "(uint)(($ & 1) && $ > 9)")
+                              "rotate($, $)", "max($, $)", "(x & 2 ? $ : $)", "(uint)(($ & 1) && $ > h / 4)")
         return fill(template, expression(scope, depth - 1), expression(scope, depth - 1), simpler="x")
     if roll < 0.75 and scope.counters:
         i = scope.pick(*scope.counters).text

@@ -99,7 +99,8 @@ def shadowed_variable(scope: Scope) -> None:
 
     def array(at: Scope) -> Part | None:
         # The namesake has the same shape, so the code is safe with either.
-        arrays = [each for each in at.arrays if each.name.isidentifier() and not each.sizes[0].local]
+        arrays = [each for each in at.arrays if each.name.isidentifier()
+                  and all(size.least == size.most and not size.local for size in each.sizes)]
         if not arrays:
             return None
         hidden = at.pick(*arrays)
@@ -169,13 +170,18 @@ def element_typedef(scope: Scope, choose: Choose) -> None:
 def array_typedef(scope: Scope, choose: Choose) -> None:
     name, element, counts = scope.unit.name("state"), scope.pick(*SCALARS), two_counts(scope)
     member = scope.pick("", "", "", ".items")
-    choose(*(f"typedef struct {{ {element.type} items[{count}]; uint spare; }} {name};\n" if member
-             else f"typedef {element.type} {name}[{count}];\n" for count in counts))
+    # A count from a function ties no loop to the typedef, as one from a kernel's argument would not.
+    counted = scope.chance(0.4)
+    choose(*((f"typedef struct {{ {element.type} items[{count}]; uint spare; }} {name};\n" if member
+              else f"typedef {element.type} {name}[{count}];\n")
+             + f"int {name}_count(void) {{ return {count}; }}\n" * counted for count in counts))
 
     def declare(at: Scope) -> tuple[Part, Array]:
         variable = at.unit.name("a")
         size = measured(variable + member, min(counts), max(counts))
-        if not member and at.chance(0.5):
+        if counted:
+            size = replace(size, text=f"{name}_count()", local=False)
+        elif not member and at.chance(0.5):
             size = replace(size, text=f"(int)(sizeof({name}) / sizeof({element.type}))", local=False)
         array = Array(variable + member, element, (size,))
         if member:

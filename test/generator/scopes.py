@@ -59,10 +59,11 @@ class Helper:
     name: str
     parameters: str
     arguments: Part
-    body: Callable[[], Part]  # makes another each time
+    opening: Callable[[], Part]  # this and `body` make another each time
+    body: Callable[[], Part]
 
     def definition(self, prefix: str = "") -> Part:
-        return Part(f"{prefix}uint {self.name}({self.parameters})\n{{\n", self.body(), "}\n")
+        return Part(f"{prefix}uint {self.name}({self.parameters})\n{{\n", self.opening(), self.body(), "}\n")
 
     def call(self) -> Part:
         return Part(self.name, "(", self.arguments, ")")

@@ -1,8 +1,10 @@
 """Statements, loops and helper functions. Any statement can be left out."""
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from declarations import choose_size, private_array
-from expressions import condition, element, expression, stored
+from expressions import condition, element, expression, hazard_value, stored
 from idioms import IDIOMS
 from parts import Part, fill
 from scopes import MAX_N, Array, Counter, Helper, Scope, Size, fixed
@@ -100,11 +102,17 @@ def opening(scope: Scope) -> Part:
     return make(scope) if make else Part()
 
 
-def plan_helper(scope: Scope) -> Helper:
-    """A helper that takes arrays of `scope`, which may overlap."""
-    flat = [array for array in (*scope.arrays, *scope.unit.tables) if len(array.sizes) == 1 and array.element.stable]
+def plan_helper(scope: Scope, inviting: bool = True) -> Helper:
+    """A helper that takes arrays of `scope`, which may overlap.
+
+    An inviting one takes a private array if there is one, and loops over it, so that it is inlined.
+    """
+    def passable(arrays: Iterable[Array]) -> list[Array]:
+        return [array for array in arrays if len(array.sizes) == 1 and array.element.stable]
+
+    flat = (inviting and passable(scope.arrays)) or passable((*scope.arrays, *scope.unit.tables))
     parameters, arguments, arrays = ["uint x"], [expression(scope, 1)], []
-    for name in ("p", "q")[:scope.pick(0, 1, 1, 1, 2) if flat else 0]:
+    for name in ("p", "q")[:scope.pick(int(inviting), 1, 1, 1, 2) if flat else 0]:
         array = scope.pick(*flat)
         size, argument = array.sizes[0], array.name
         if size.least > 2 and scope.chance(0.3):
@@ -120,10 +128,11 @@ def plan_helper(scope: Scope) -> Helper:
     inner = Scope(scope.unit, False, tuple(arrays), depth=max(1, scope.depth + 1), may_return=True)
 
     def body() -> Part:
-        code = block(inner, scope.random.randint(1, 2), arrays=int(not arrays or scope.chance(0.2)))
-        return Part(opening(inner), "uint h = 1;\n", code, "return h;\n")
+        code = block(inner, scope.random.randint(1, 2), arrays=int(not arrays or scope.chance(0.3)))
+        folded = digest(arrays[0], hazard_value(inner)) if inviting and arrays else ""
+        return Part("uint h = 1;\n", code, folded, "return h;\n")
 
-    return Helper(scope.unit.name("helper"), ", ".join(parameters), Part(*arguments), body)
+    return Helper(scope.unit.name("helper"), ", ".join(parameters), Part(*arguments), partial(opening, inner), body)
 
 
 def define_and_call(scope: Scope, definition: Part, use: Part) -> Part:
@@ -134,10 +143,10 @@ def define_and_call(scope: Scope, definition: Part, use: Part) -> Part:
                            "x = h & 4 ? $ : x;\n"), use)
 
 
-def call(scope: Scope) -> Part | None:
+def call(scope: Scope, inviting: bool = True) -> Part | None:
     if not scope.in_kernel and scope.chance(0.7):
         return None
-    helper = plan_helper(scope)
+    helper = plan_helper(scope, inviting)
     return define_and_call(scope, helper.definition(scope.pick("", "static inline ")), helper.call())
 
 
@@ -153,7 +162,7 @@ def hazard(scope: Scope) -> Part | None:
 def statement(scope: Scope) -> Part:
     makers = [assignment] * (1 + 2 * scope.depth) + [jump] * (2 if scope.jumps else 1)
     if scope.depth < MAX_DEPTH:
-        makers += [loop] * (5 - 2 * scope.depth) + [branch, call]
+        makers += [loop] * (5 - 2 * scope.depth) + [branch, partial(call, inviting=False)]
     if len(scope.counters) < 2:
         makers += [scope.pick(*IDIOMS) for _ in range(5 - min(scope.depth, 2) * 2)]
     if scope.hooks.statements:
@@ -163,12 +172,12 @@ def statement(scope: Scope) -> Part:
     return Part(made, simpler="")
 
 
-def digest(array: Array) -> Part:
+def digest(array: Array, salt: Part | None = None) -> Part:
     """Folds every element into `h`, so that no wrong store goes unseen."""
     heads = "".join(f"for (int {i} = 0; {i} < {size.text}; {i}++)\n" for i, size in zip("ij", array.sizes))
     target = array.name + "".join(f"[{i}]" for i, _ in zip("ij", array.sizes))
     total = " + 3 * ".join(f"(uint){target}{member}" for member in array.element.members)
-    return Part(f"{heads}h = h * 31 + {total};\n", simpler="")
+    return Part(f"{heads}h = h * 31 + {total}", Part(" + ", salt, simpler="") if salt else "", ";\n", simpler="")
 
 
 def block(scope: Scope, statements: int, arrays: int | None = None, among: Part | None = None) -> Part:

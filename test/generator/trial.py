@@ -41,6 +41,7 @@ class Trial:
     unspill: Path
     folder: Path
     knows_all_builds_listed: bool
+    pocl_barriers: int  # PoCL's time to compile grows exponentially with a row of conditional barriers
 
     def kernel(self, seed: int) -> Kernel:
         kernel = generate(seed)
@@ -100,6 +101,9 @@ class Trial:
 
     def compare(self, judge: Judge, pair: Path, outcome: Outcome) -> None:
         if outcome.failure or not (pair / REWRITTEN).exists():
+            return
+        barriers = sum(text.count(b"barrier(") for _, text in contents(pair / REWRITTEN))
+        if judge.device_name == "pocl" and barriers > self.pocl_barriers:
             return
         texts = repr([contents(pair / role) for role in (ORIGINAL, REWRITTEN)])
         mark = self.folder / "passes" / f"{judge.device_name}-{hashlib.sha1(texts.encode()).hexdigest()}"

@@ -112,11 +112,24 @@ def parse_launch(line: str) -> Launch:
     return name, sizes, [parse_argument(text, seed) for seed, text in enumerate(tail.split())]
 
 
+def from_first(severity: str, log: str) -> str:
+    """A build log from its first diagnostic of that severity on, or nothing if it has none."""
+    found = re.search(rf"^.*\b{severity}:", log, re.MULTILINE)
+    return log[found.start():] if found else ""
+
+
 class Device:
     def __init__(self) -> None:
         self.id = pick_device()
         self.context = create("Context", None, 1, C.byref(self.id), None, None)
         self.queue = create("CommandQueue", self.context, self.id, C.c_ulong(2))
+
+    def build_log(self, program: P) -> str:
+        size = Z()
+        cl.clGetProgramBuildInfo(program, self.id, 0x1183, Z(0), None, C.byref(size))
+        log = C.create_string_buffer(size.value + 1)
+        cl.clGetProgramBuildInfo(program, self.id, 0x1183, Z(len(log)), log, None)
+        return log.value.decode(errors="replace")
 
     def build(self, path: str, flags: str) -> P:
         with open(path, "rb") as file:
@@ -124,11 +137,11 @@ class Device:
         program = create("ProgramWithSource", self.context, 1, C.byref(source), None)
         options = f"-I {os.path.dirname(os.path.abspath(path))} {flags}".encode()
         if cl.clBuildProgram(program, 1, C.byref(self.id), options, None, None):
-            log = C.create_string_buffer(1 << 22)
-            cl.clGetProgramBuildInfo(program, self.id, 0x1183, Z(len(log)), log, None)
-            text = log.value.decode(errors="replace")
-            error = re.search(r"^.*\berror\b", text, re.MULTILINE)  # warnings may come before it
-            raise Failure("build failed: " + text[error.start() if error else 0:][:600])
+            log = self.build_log(program)
+            raise Failure("build failed: " + (from_first("error", log) or log)[:600])
+        # Oclgrind accepts -Werror and ignores it.
+        if "-Werror" in flags.split() and (warning := from_first("warning", self.build_log(program))):
+            raise Failure("build failed under -Werror: " + warning[:600])
         return program
 
     def enqueue(self, kernel: P, sizes: Sizes) -> float:
