@@ -34,7 +34,8 @@ def seed_range(text: str) -> range:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("seeds", type=seed_range, nargs="+", help="SEED, or FIRST:END")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, metavar="KIND", help="only the seeds that hold one of these")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, metavar="KIND",
+                        help="only the seeds that hold one of these")
     parser.add_argument("--devices", nargs="*", choices=DEVICES, default=["oclgrind", "pocl"])
     parser.add_argument("--pocl-barriers", type=int, default=8, metavar="N",
                         help="PoCL skips a rewrite with more barriers, which it can take minutes to compile")
@@ -42,7 +43,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(f"--without-{ALL_BUILDS_LISTED}", action="store_true",
                         help="leave that setting out, for an unspill that does not know it")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/generated")
-    parser.add_argument("--resume", action="store_true", help="keep the outcomes that FOLDER has, and run the other seeds")
+    parser.add_argument("--resume", action="store_true",
+                        help="keep the outcomes that FOLDER has, and run the other seeds")
     parser.add_argument("--shrink", type=int, default=1, help="kernels of each sort to shrink")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser.parse_args()

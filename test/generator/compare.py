@@ -26,6 +26,7 @@ SECONDS_PER_KERNEL = 300
 # that a busy machine fails nothing.
 OCLGRIND_SECONDS_PER_KERNEL = 30
 PASSED, DIFFERENT = "ok", "different results"
+JUDGE_SOURCE = Path(__file__).read_bytes() + Path(clcompare.__file__).read_bytes()  # a pass holds for this judge only
 
 
 def verdict(device: clcompare.Device, pair: Path, log: TextIO) -> str:
@@ -33,11 +34,11 @@ def verdict(device: clcompare.Device, pair: Path, log: TextIO) -> str:
         text = program.read_text()
         launches = [clcompare.parse_launch(line) for line in re.findall(r"// launch:(.*)", text)]
         for flags in dict.fromkeys(re.findall(r"// flags: (.*)", text)):
-            outputs = []
+            # -w saves printing warnings, but it would also cancel -Werror.
+            options, outputs = flags if "-Werror" in flags else f"-w {flags}", []
             for role in (ORIGINAL, REWRITTEN):
                 try:
-                    # -w saves printing warnings, but it would also cancel -Werror.
-                    built = device.build(str(pair / role / program.name), flags if "-Werror" in flags else f"-w {flags}")
+                    built = device.build(str(pair / role / program.name), options)
                     outputs.append([device.run(built, launch, 0)[0] for launch in launches])
                     clcompare.cl.clReleaseProgram(built)
                     if report := log.read().strip():

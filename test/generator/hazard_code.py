@@ -1,4 +1,4 @@
-"""Hazards of pointers, jumps, arithmetic and calls. Each public function takes a kernel's scope and adds to its hooks."""
+"""Hazards of pointers, jumps, arithmetic and calls."""
 from dataclasses import replace
 
 from builds import State
@@ -19,7 +19,8 @@ def with_array(scope: Scope, element: Element, *counts: int) -> tuple[Array, Par
 def bound(scope: Scope, array: Array) -> str:
     """A trip count within `array`, often known only at run time."""
     size = array.sizes[0]
-    return scope.pick(size.text, f"(int)(x % ({size.text} + 1))", *["n"] * 3 * (scope.in_kernel and size.least >= MAX_N))
+    argument = ["n"] * 3 if scope.in_kernel and size.least >= MAX_N else []
+    return scope.pick(size.text, f"(int)(x % ({size.text} + 1))", *argument)
 
 
 def outliving_pointer(scope: Scope) -> None:
@@ -51,7 +52,8 @@ def null_pointer(scope: Scope) -> None:
     def search(at: Scope) -> Part | None:
         if not (array := flat_array(at)):
             return None
-        setting = at.pick(f"for (int at = 0; at < {bound(at, array)}; at++)\nif (((uint)@a[at] ^ x) % 5 == 0)\nfound = &@a[at];",
+        setting = at.pick(f"for (int at = 0; at < {bound(at, array)}; at++)\n"
+                          "if (((uint)@a[at] ^ x) % 5 == 0)\nfound = &@a[at];",
                           "if (x & 2)\nfound = @a + (h >> 4) % @n;", "found = x & 4 ? @a : found;")
         test = at.pick("found == @a ? 1 : 2", "found != &@a[0]", "found ? (uint)*found : 7", "!found",
                        "found == 0 ? 9 : (uint)(found - @a)", "found == @a + @n - 1")
@@ -69,7 +71,8 @@ def wrapping_ring(scope: Scope) -> None:
                      simpler="0", kind="wrapping-ring")
         wraps = at.pick("t + start", "t + start", "start + t + 1", "(uchar)(t + start)", "t - (start & 3)")
         plain = "".join(f" + @a[(t + {step}) % @n]" for step in range(1, at.pick(1, 2, 3)))
-        return over(array, f"{{\n$const uint start = $;\nfor ({at.pick('int', 'int', 'uint')} t = 0; t < {trips}; t++) {{\n"
+        return over(array, f"{{\n$const uint start = $;\n"
+                           f"for ({at.pick('int', 'int', 'uint')} t = 0; t < {trips}; t++) {{\n"
                            f"@a[t % @n] += x * t + $;\nh = h * 31{plain} + @a[({wraps}) % @n];\n}}\n$}}",
                     declaration, start, expression(at, 1), digest(array))
 
@@ -85,7 +88,8 @@ def backward_goto(scope: Scope) -> None:
         if at.in_kernel:
             bodies += [Part(f"for ({p} = 0; {p} < count; {p}{step})\nh = h * 3 + (stream[{p}] ^ x);\n")] * 2
         if array:
-            bodies.append(over(array, f"for ({p} = 0; {p} < {bound(at, array)}; {p}{step})\nh = h * 3 + (uint)@a[{p}];"))
+            bodies.append(over(array, f"for ({p} = 0; {p} < {bound(at, array)}; {p}{step})\n"
+                                      f"h = h * 3 + (uint)@a[{p}];"))
         back = Part(f"if (--{label}_left)\ngoto {label};\n", simpler="", kind="backward-goto")
         return fill(f"{{\nint {p} = 9, {label}_left = 2;\n{label}:\nh += {p};\n$$}}\n", at.pick(*bodies), back)
 

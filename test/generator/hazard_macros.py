@@ -1,4 +1,4 @@
-"""Hazards of the preprocessor. Each public function takes a kernel's scope and adds to its hooks."""
+"""Hazards of the preprocessor."""
 from dataclasses import replace
 
 from builds import State
@@ -11,7 +11,7 @@ from scopes import Array, Constant, Element, Scope, fixed
 from statements import assignment, block, call, define_and_call, loop, plan_helper, statement
 
 
-def without_hooks(scope: Scope) -> Part:
+def plain_operand(scope: Scope) -> Part:
     """An operand for a hook's value, which must not lead back to the hook."""
     return Part(scope.pick("x", "h", *(f"(uint){counter.text}" for counter in scope.counters)))
 
@@ -66,7 +66,7 @@ def nested_macro(scope: Scope) -> None:
         f"#define {outer}_BY(v, by) ((v) + (by) * x)\n#define {outer}(v) {outer}_BY(v, {inner})\n",
         f"#define {outer}_PICK(unused, v) (v)\n#define {outer}(v) {outer}_PICK(h, (v) << {inner})\n",
         f"#define {outer}_CAT(a, b) a##b\n#define {outer}(v) ((v) ^ {outer}_CAT(GA, {inner[2:]}))\n"))
-    scope.hooks.values.append(lambda at: fill(f"{outer}($)", without_hooks(at), kind=kind))
+    scope.hooks.values.append(lambda at: fill(f"{outer}($)", plain_operand(at), kind=kind))
     if scope.chance(0.3):
         # The argument is both a member and a variable.
         scope.unit.define(f"#define {outer}_TERM(c) (((uint2)(h, 3)).c * {outer}(c))\n")
@@ -122,7 +122,8 @@ def empty_macro(scope: Scope) -> None:
     elif roll < 0.3:
         scope.hooks.constants.append(Constant(f"(2 {define(scope, '', scope.pick('+ 1', '* 2'))})", True))
     else:
-        scope.hooks.statements += [call, *scope.random.sample([prefix, prefix, effect, effect, declaration, qualifier], 2)]
+        shapes = [prefix, prefix, effect, effect, declaration, qualifier]
+        scope.hooks.statements += [call, *scope.random.sample(shapes, 2)]
 
 
 def undefined_macro(scope: Scope) -> None:
@@ -149,8 +150,8 @@ def if_arms(scope: Scope) -> None:
 
     def statements(at: Scope) -> Part:
         inner = at.nested()
-        arms: list[str | Part] = [
-            statement(inner) if at.chance(0.7) else fill("{\n$}\n", block(inner, 1)) for _ in range(at.pick(2, 2, 2, 3))]
+        arms: list[str | Part] = [statement(inner) if at.chance(0.7) else fill("{\n$}\n", block(inner, 1))
+                                  for _ in range(at.pick(2, 2, 2, 3))]
         if at.chance(0.5):
             arms[at.random.randrange(len(arms))] = ""
         return builds.conditional(*arms, kind=kind)

@@ -1,7 +1,4 @@
-"""Hazards of names: those that hide others, and typedefs and enumerators that differ between builds.
-
-Each public function takes a kernel's scope and adds to its hooks.
-"""
+"""Hazards of names: those that hide others, and typedefs and enumerators that differ between builds."""
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -7,7 +7,7 @@ import hazard_macros as macros
 import hazard_names as names
 from scopes import Scope
 
-# A kind has the name of the function that sets it up.
+# A kind has the name of the function that sets it up, by adding to the definitions and hooks of a kernel's scope.
 SETUPS: dict[str, Callable[[Scope], None]] = {setup.__name__.replace("_", "-"): setup for setup in (
     names.shadowed_variable, names.shadowed_constant, names.shadowed_enumerator, names.shadowed_typedef,
     names.typedef, names.conditional_typedef, names.enum, names.conditional_enum, names.inactive_declaration,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from compare import ORIGINAL, PASSED, REWRITTEN, Judge
+from compare import JUDGE_SOURCE, ORIGINAL, PASSED, REWRITTEN, Judge
 from kernels import ALL_BUILDS_LISTED, Kernel, generate
 from parts import shrink
 
@@ -56,7 +56,8 @@ class Trial:
             return fixable
         done = subprocess.run(
             [self.unspill, command, "-j1", "--format=json", "--rules", "rules.yaml",
-             *(f"{name}/{REWRITTEN}" for name in outcomes)], cwd=folder, capture_output=True, text=True, errors="replace")
+             *(f"{name}/{REWRITTEN}" for name in outcomes)],
+            cwd=folder, capture_output=True, text=True, errors="replace")
         if not done.stdout:
             raise RuntimeError(f"unspill ended with status {done.returncode}: {done.stderr}")
 
@@ -106,7 +107,8 @@ class Trial:
         if judge.device_name == "pocl" and barriers > self.pocl_barriers:
             return
         texts = repr([contents(pair / role) for role in (ORIGINAL, REWRITTEN)])
-        mark = self.folder / "passes" / f"{judge.device_name}-{hashlib.sha1(texts.encode()).hexdigest()}"
+        digest = hashlib.sha1(JUDGE_SOURCE + texts.encode()).hexdigest()
+        mark = self.folder / "passes" / f"{judge.device_name}-{digest}"
         if mark.exists() or (verdict := judge.compare(pair)) == PASSED:
             mark.parent.mkdir(exist_ok=True)
             mark.touch()
@@ -124,7 +126,7 @@ class Trial:
         return {int(name): outcome for name, outcome in outcomes.items()}
 
     def shrunk(self, seed: int, outcome: Outcome, devices: list[str]) -> tuple[Path, Outcome]:
-        """Leaves the smallest kernel with the same symptom. The hazards that it keeps are those that the failure needs."""
+        """Leaves the smallest kernel with the same symptom. It keeps only the hazards that the failure needs."""
         kernel, folder = self.kernel(seed), self.folder / "failures" / str(seed)
         with ExitStack() as stack:
             judges = [stack.enter_context(Judge(device)) for device in devices if outcome.failure.startswith(device)]
