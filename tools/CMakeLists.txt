@@ -1,5 +1,6 @@
 add_subdirectory(cli)
 add_subdirectory(device)
+add_subdirectory(fixes)
 add_subdirectory(launch)
 add_subdirectory(recorder)
 add_subdirectory(runner)

@@ -1,8 +1,13 @@
 #include "engine/CompileCommands.h"
 
 #include "engine/ProgramEntries.h"
+#include "source/HostOptions.h"
 
+#include <clang/Options/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <filesystem>
@@ -14,19 +19,66 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The arguments of a compiler's command that clBuildProgram takes too.
-BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
-  const auto flags = {"-D", "-U", "-I", "-isystem", "-iquote", "-include"};
-  BuildOptions options;
-  for (size_t i = 0; i < command.size(); ++i) {
-    const llvm::StringRef word = command[i];
-    if (llvm::is_contained(flags, word) && i + 1 < command.size())
-      options.insert(options.end(), {word.str(), command[++i]});
-    else if (word.starts_with("-cl-") || word.starts_with_insensitive("-std=cl") ||
-             (!word.starts_with("-include-") &&
-              llvm::any_of(flags, [&](const char *flag) { return word.starts_with(flag); })))
+/// A forced include is looked for in the working directory, and then as any other.
+std::string findInclude(const std::string &name, const std::string &directory,
+                        const std::vector<std::string> &includeDirectories) {
+  if (llvm::sys::fs::exists((fs::path(directory) / name).native()))
+    return name;
+  for (const std::string &place : includeDirectories)
+    if (llvm::sys::fs::exists((fs::path(directory) / place / name).native()))
+      return fs::path(place) / name;
+  return name;
+}
+
+/// Adds the arguments that clBuildProgram takes too, each in its plainest spelling. `visibility`
+/// says whether they are for Clang's driver or for its front end.
+void addBuildOptions(llvm::ArrayRef<std::string> words, unsigned visibility,
+                     BuildOptions &options) {
+  using namespace clang::options;
+  static const std::map<unsigned, const char *> flags = {{OPT_D, "-D"},
+                                                         {OPT_U, "-U"},
+                                                         {OPT_I, "-I"},
+                                                         {OPT_isystem, "-isystem"},
+                                                         {OPT_idirafter, "-isystem"},
+                                                         {OPT_iquote, "-iquote"},
+                                                         {OPT_include, "-include"},
+                                                         {OPT_imacros, "-imacros"}};
+  const auto pointers =
+      llvm::map_to_vector(words, [](const std::string &word) { return word.c_str(); });
+  unsigned missingIndex = 0, missingCount = 0;
+  const llvm::opt::InputArgList arguments = clang::getDriverOptTable().ParseArgs(
+      pointers, missingIndex, missingCount, llvm::opt::Visibility(visibility));
+  std::vector<std::string> forwarded;
+  for (const llvm::opt::Arg *argument : arguments) {
+    const unsigned id = argument->getOption().getID();
+    const llvm::StringRef word = words[argument->getIndex()];
+    const llvm::StringRef value = argument->getNumValues() ? argument->getValue() : "";
+    if (id == OPT_Xclang || id == OPT_Xpreprocessor || id == OPT_Wp_COMMA) {
+      llvm::append_range(forwarded, argument->getValues());
+    } else if (id == OPT_include && llvm::sys::path::filename(value).starts_with("opencl-c")) {
+      // The built-ins are declared in every parse.
+    } else if (const auto flag = flags.find(id); flag != flags.end()) {
+      if (word == flag->second || id == OPT_include || id == OPT_imacros)
+        options.insert(options.end(), {flag->second, value.str()});
+      else
+        options.push_back(flag->second + value.str());
+    } else if (id == OPT_std_EQ && value.starts_with_insensitive("cl")) {
+      options.push_back("-std=" + value.str());
+    } else if (word.starts_with("-cl-")) {
       options.push_back(word.str());
+    }
   }
+  if (!forwarded.empty())
+    addBuildOptions(forwarded, CC1Option, options);
+}
+
+BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
+  BuildOptions options;
+  addBuildOptions(command, clang::options::ClangOption, options);
+  const std::vector<std::string> includeDirectories = HostOptions(options).includeDirectories;
+  for (size_t i = 1; i < options.size(); ++i)
+    if (options[i - 1] == "-include" || options[i - 1] == "-imacros")
+      options[i] = findInclude(options[i], directory, includeDirectories);
   return withPathsFrom(directory, std::move(options));
 }
 

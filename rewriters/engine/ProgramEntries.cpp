@@ -91,7 +91,7 @@ std::vector<ProgramEntry> readProgramEntries(const Rules &rules) {
 
 BuildOptions withPathsFrom(const std::string &directory, BuildOptions options) {
   for (size_t i = 0; i < options.size(); ++i)
-    for (const std::string flag : {"-I", "-isystem", "-iquote", "-include"}) {
+    for (const std::string flag : {"-I", "-isystem", "-iquote", "-include", "-imacros"}) {
       if (!options[i].starts_with(flag))
         continue;
       const size_t start = options[i] == flag ? 0 : flag.size();

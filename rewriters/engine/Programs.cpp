@@ -8,6 +8,7 @@
 #include "engine/CompileCommands.h"
 #include "engine/ProgramEntries.h"
 #include "engine/Scan.h"
+#include "source/Directives.h"
 #include "source/HostOptions.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -36,6 +37,8 @@ struct File {
   const Recipe *firstProgram = nullptr;
   File *includer = nullptr;
   Range includeLine;
+  /// The #include lines that name it: the file and the offset of each.
+  std::set<std::pair<const File *, unsigned>> includeLines;
 };
 
 /// A file or one raw string of it, or text from the rules file.
@@ -65,6 +68,33 @@ Piece context(Piece piece, bool varies) {
   piece.editable = false;
   piece.varies |= varies;
   return piece;
+}
+
+Directives directivesOf(const std::string &text) {
+  clang::LangOptions language;
+  language.LineComment = true;
+  return {text, language, /*keepWords=*/false};
+}
+
+/// An #endif for each conditional that `text` closes and does not open.
+std::string unmatchedEndIfs(const std::string &text) {
+  std::string lines = "\n";
+  unsigned depth = 0;
+  for (const Directive &directive : directivesOf(text).all)
+    if (directive.kind == Directive::If)
+      ++depth;
+    else if (directive.kind == Directive::EndIf && depth > 0)
+      --depth;
+    else if (directive.kind == Directive::EndIf)
+      lines += "#endif\n";
+  return lines;
+}
+
+/// Whether the #include that brings the file in, or one that leads to it, is under an #if.
+bool mayBeSkipped(const File &file) {
+  return file.includer &&
+         (directivesOf(file.includer->pieces->front().text).branchAround(file.includeLine.begin) ||
+          mayBeSkipped(*file.includer));
 }
 
 class Assembler {
@@ -268,25 +298,29 @@ std::vector<std::pair<Range, File *>> Assembler::includedBy(File &file, const Re
   std::vector<std::pair<Range, File *>> included;
   if (!piecesIn(file) || file.pieces->size() != 1 || recipe.program.dropsIncludes)
     return included;
-  std::vector<std::string> directories = HostOptions(recipe.program.builds[0]).includeDirectories;
-  directories.insert(directories.begin(), fs::path(file.path).parent_path());
-  const auto resolve = [&](const IncludeLine &line) -> File * {
-    for (const std::string &name : line.names)
-      for (const std::string &directory : directories)
-        if (const std::string path = fs::path(directory) / name;
-            llvm::sys::fs::is_regular_file(path))
-          return &fileAt(path);
-    return nullptr;
-  };
   for (const IncludeLine &line : includeLinesOf(file.pieces->front().text))
-    if (File *header = resolve(line); header && header->role != File::Context && header != &file)
-      included.emplace_back(line.range, header);
+    for (const BuildOptions &build : recipe.program.builds) {
+      std::vector<std::string> directories = HostOptions(build).includeDirectories;
+      directories.insert(directories.begin(), fs::path(file.path).parent_path());
+      const auto resolve = [&]() -> File * {
+        for (const std::string &name : line.names)
+          for (const std::string &directory : directories)
+            if (const std::string path = fs::path(directory) / name;
+                llvm::sys::fs::is_regular_file(path))
+              return &fileAt(path);
+        return nullptr;
+      };
+      if (File *header = resolve(); header && header->role != File::Context && header != &file &&
+                                    !llvm::is_contained(included, std::pair(line.range, header)))
+        included.emplace_back(line.range, header);
+    }
   return included;
 }
 
 void Assembler::followIncludes(File &file, const Recipe &recipe) {
   for (const auto [line, header] : includedBy(file, recipe)) {
     header->isIncluded = true;
+    header->includeLines.emplace(&file, line.begin);
     const auto leadsHere = [&] {
       const File *above = &file;
       while (above && above != header)
@@ -310,6 +344,7 @@ std::vector<Piece> Assembler::amidIncluder(File &header) {
   std::vector<Piece> pieces = *header.pieces;
   const auto &parts = header.firstProgram->parts;
   File *file = &header;
+  size_t levels = 0;
   const auto partOf = [&] { return std::ranges::find(parts, file, &Part::file); };
   for (; file->includer && partOf() == parts.end(); file = file->includer) {
     const Piece whole = context(file->includer->pieces->front(), true);
@@ -322,7 +357,13 @@ std::vector<Piece> Assembler::amidIncluder(File &header) {
     after.line += llvm::StringRef(whole.text).take_front(file->includeLine.end).count('\n');
     pieces.insert(pieces.begin(), std::move(before));
     pieces.push_back(std::move(after));
+    ++levels;
   }
+  // A build that skips the header here may include it further on, where it is empty. The code that
+  // follows would miss it, so of that code only the closing #endif lines are kept.
+  if (mayBeSkipped(header) && header.includeLines.size() > 1)
+    for (Piece &after : llvm::MutableArrayRef(pieces).take_back(levels))
+      after.text = unmatchedEndIfs(after.text);
   std::vector<Piece> all;
   for (const Part &part : llvm::make_range(parts.begin(), partOf()))
     append(all, part, /*editable=*/false, /*varies=*/true);
@@ -355,6 +396,9 @@ void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) 
     if (!recipe.isDescribed)
       program.builds = file.firstProgram->program.builds;
     program.inIncluder = amidIncluder(file);
+    // Alone, it would be parsed also under the options of the builds that skip it.
+    if (!recipe.isDescribed && program.builds.size() > 1 && mayBeSkipped(file))
+      program.pieces = program.inIncluder;
   }
   emit(std::move(program));
 }

@@ -42,9 +42,16 @@ std::string invisibleCause(llvm::StringRef yaml, int errorLine) {
   llvm::StringRef line = yaml.split('\n').first.rtrim('\r');
   if (line.ltrim(' ').starts_with('\t'))
     return "; indent with spaces, not tabs";
-  if (line.contains("\xC2\xA0"))
-    return "; this line has a no-break space";
-  return line.contains('\r') ? "; lines must end in LF or CR LF, not in CR alone" : "";
+  return line.contains("\xC2\xA0") ? "; this line has a no-break space" : "";
+}
+
+/// YAML lets CR alone end a line, and yaml-cpp does not. Every byte keeps its offset.
+std::string withLineFeeds(std::string yaml) {
+  for (std::size_t at = 0; (at = yaml.find('\r', at)) != std::string::npos; ++at)
+    // In UTF-16 and UTF-32, null bytes lie between the two.
+    if (!llvm::StringRef(yaml).substr(at + 1).ltrim('\0').starts_with('\n'))
+      yaml[at] = '\n';
+  return yaml;
 }
 
 /// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from a stray
@@ -129,15 +136,15 @@ RulesError::RulesError(Message message)
 
 RulesValue RulesValue::parse(std::string_view yaml, const std::string &path) {
   Converter converter{path};
+  const std::string text = withLineFeeds(std::string(yaml));
   try {
-    const std::string text(yaml);
     if (std::optional<YAML::Mark> rest = DocumentScan().findSecondDocument(text))
       throw RulesError({converter.locate(*rest), "a rules file holds one YAML document, and it "
                                                  "has ended here; is there a stray '---' or ','?"});
     return converter.convert(YAML::Load(text), "", 0);
   } catch (const YAML::Exception &error) {
     throw RulesError({converter.locate(error.mark),
-                      "invalid YAML: " + error.msg + invisibleCause(yaml, error.mark.line)});
+                      "invalid YAML: " + error.msg + invisibleCause(text, error.mark.line)});
   }
 }
 

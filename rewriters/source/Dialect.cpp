@@ -53,19 +53,27 @@ std::string vendorBuiltins() {
 }
 
 std::string directivesFor(const HostOptions &host) {
-  std::string text = "# 1 \"<command line>\" 1\n";
-  std::string includes;
+  // Not among Clang's options, because its own headers test for exactly 3.0.
+  std::string text = host.version == 310
+                         ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
+                           "#define __OPENCL_C_VERSION__ 310\n"
+                         : "";
+  text += "# 1 \"<command line>\" 1\n";
+  std::string macros, includes;
   for (const auto &[kind, value] : host.definitions) {
     const auto [name, body] = StringRef(value).split('\n').first.split('=');
     if (kind == HostOptions::Definition::Include)
       includes += "#include \"" + absolutePath(value) + "\"\n";
+    else if (kind == HostOptions::Definition::IncludeMacros)
+      // As Clang spells -imacros: it discards the tokens up to the ##.
+      macros += "#__include_macros \"" + absolutePath(value) + "\"\n##\n";
     else if (kind == HostOptions::Definition::Undefine)
       text += "#undef " + name.str() + "\n";
     else
       // The empty line takes up a backslash at the end.
       text += "#define " + name.str() + " " + (name == value ? "1" : body.str()) + "\n\n";
   }
-  return text + "# 1 \"<built-in>\" 2\n" + includes;
+  return text + "# 1 \"<built-in>\" 2\n" + macros + includes;
 }
 
 /// The macro that the conditional around the #error at `offset` tests.
@@ -108,6 +116,10 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
     return host.version == 0 && (isVersion2Name(undeclaredName(error)) ||
                                  error.id == diag::err_opencl_unknown_type_specifier);
   });
+  tryIf(&Dialect::ptx, [](const Parse::Error &error) {
+    return error.id == diag::err_asm_invalid_output_constraint ||
+           error.id == diag::err_asm_invalid_input_constraint;
+  });
   return dialects;
 }
 
@@ -115,7 +127,7 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
                 ArrayRef<std::string> directories) {
   // The host's own triple would define __x86_64__. A corrected typo would hide the error's cause.
   std::vector<std::string> arguments = {"-triple",
-                                        "spir64",
+                                        dialect.ptx ? "nvptx64-nvidia-nvcl" : "spir64",
                                         "-x",
                                         "cl",
                                         "-nostdsysteminc",
@@ -123,6 +135,8 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
                                         "-fno-spell-checking",
                                         "-disable-pragma-debug-crash"};
   llvm::append_range(arguments, dialectArguments(dialect.version2 ? 200 : host.version));
+  if (dialect.ptx)
+    arguments.emplace_back("-cl-ext=+all");
   llvm::append_range(arguments, host.language);
   if (dialect.singlePrecision)
     arguments.emplace_back("-cl-single-precision-constant");

@@ -13,6 +13,8 @@ struct Dialect {
   bool singlePrecision = false;
   /// OpenCL C 2.0, where the host names no version.
   bool version2 = false;
+  /// NVIDIA's target, which has the constraints of its `asm` operands.
+  bool ptx = false;
 };
 
 /// The dialects that could cure some of `errors`, each one step beyond `current`.

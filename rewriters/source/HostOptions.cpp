@@ -13,6 +13,8 @@ namespace {
 
 /// A driver compiles as OpenCL C 1.2 unless it is told otherwise.
 constexpr unsigned DefaultVersion = 120;
+/// A later version is parsed as this one.
+constexpr unsigned NewestVersionInClang = 300;
 
 unsigned versionNamed(StringRef name) {
   return llvm::StringSwitch<unsigned>(name.lower())
@@ -21,6 +23,7 @@ unsigned versionNamed(StringRef name) {
       .Case("cl1.2", 120)
       .Cases({"cl2.0", "cl2.1", "cl2.2"}, 200)
       .Case("cl3.0", 300)
+      .Case("cl3.1", 310)
       .Default(0);
 }
 
@@ -64,11 +67,13 @@ HostOptions::HostOptions(const BuildOptions &options) {
       includeDirectories.push_back(value);
     } else if (is("-include")) {
       definitions.push_back({Definition::Include, value});
+    } else if (is("-imacros")) {
+      definitions.push_back({Definition::IncludeMacros, value});
     } else if (option.consume_front("-cl-std=") || option.consume_front("-std=")) {
       version = versionNamed(option);
       if (version == 0)
         errors.push_back("the language version '" + option.str() +
-                         "' is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0");
+                         "' is not one of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 and CL3.1");
     } else if (changesMeaning(option) || option.starts_with("-cl-ext=")) {
       language.push_back(option.str());
     } else if (takesValue(option)) {
@@ -82,7 +87,8 @@ HostOptions::HostOptions(const BuildOptions &options) {
 std::vector<std::string> dialectArguments(unsigned version) {
   if (version == 0)
     version = DefaultVersion;
-  return {llvm::formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10),
+  const unsigned known = std::min(version, NewestVersionInClang);
+  return {llvm::formatv("-cl-std=CL{0}.{1}", known / 100, known / 10 % 10),
           // Drivers define these, and Clang does not.
           "-D__OPENCL_VERSION__=" + std::to_string(std::max(version, DefaultVersion)),
           "-D__IMAGE_SUPPORT__=1", "-fgnu-keywords", "-w", "-Wno-parentheses",
@@ -107,7 +113,7 @@ std::vector<std::string> clangArguments(const BuildOptions &options) {
     else
       arguments.push_back(option);
   for (const auto &[kind, text] : host.definitions)
-    arguments.insert(arguments.end(), {std::array{"-D", "-U", "-include"}[kind], text});
+    arguments.insert(arguments.end(), {std::array{"-D", "-U", "-include", "-imacros"}[kind], text});
   for (const std::string &directory : host.includeDirectories)
     arguments.push_back("-I" + directory);
   return arguments;

@@ -9,7 +9,7 @@ struct HostOptions {
   explicit HostOptions(const BuildOptions &options);
 
   struct Definition {
-    enum Kind { Define, Undefine, Include };
+    enum Kind { Define, Undefine, Include, IncludeMacros };
     Kind kind;
     /// "NAME", "NAME=VALUE" or a path.
     std::string text;

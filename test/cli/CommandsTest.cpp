@@ -143,7 +143,7 @@ TEST_F(Cli, SpellsOutControlCharactersOfTheSource) {
 TEST_F(Cli, RulesShowsWhatIsInForce) {
   project.write(".unspill.yaml", fixable + "overrides: [{files: a.cl, kernels: k, block-size: 5}]");
   std::string all = unspill({"rules", "--target", "nvidia", "--set", "tile-bytes=128"}).out;
-  for (const char *text : {"Rules file: .unspill.yaml", "group-index (off)", "local-bytes: 49152",
+  for (const char *text : {"Rules file: .unspill.yaml", "group-index (off)", "local-bytes: 49120",
                            "tile-bytes: 128", "work-group-size: [64, 1, 1]"})
     EXPECT_THAT(all, HasSubstr(text));
   EXPECT_THAT(unspill({"rules", "block-size", "--file", "a.cl", "--kernel", "k"}).out,

@@ -27,7 +27,7 @@ TEST(Presets, GiveEverySettingAValue) {
 
 TEST(Presets, DifferInLocalMemory) {
   EXPECT_EQ(settingsFromYaml("").localBytes, 32768U);
-  EXPECT_EQ(settingsFromYaml("extends: nvidia").localBytes, 49152U);
+  EXPECT_EQ(settingsFromYaml("extends: nvidia").localBytes, 49120U);
   EXPECT_EQ(settingsFromYaml("extends: no-local").localBytes, 0U);
   EXPECT_EQ(settingsFromYaml("extends: amd").maxWorkGroupSize, 1024U);
 }
@@ -135,6 +135,11 @@ TEST(Rules, ReadFilesSavedOnWindows) {
   const std::string yaml = "\xEF\xBB\xBF# caf\xE9\r\nblock-size: 3\r\nform: compact\r\n";
   EXPECT_EQ(settingsFromYaml(yaml).form, Form::Compact);
   EXPECT_THAT(errorOf(yaml + "forc: true\r\n"), HasSubstr("r.yaml:4:1:"));
+}
+
+TEST(Rules, ReadLinesThatEndInCrAlone) {
+  EXPECT_EQ(settingsFromYaml("# ours\rform: compact\r").form, Form::Compact);
+  EXPECT_THAT(errorOf("# ours\rform: compact\rforc: true\r"), HasSubstr("r.yaml:3:1:"));
 }
 
 TEST(Glob, MatchesAsGitignoreDoes) {

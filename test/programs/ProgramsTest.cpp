@@ -170,6 +170,62 @@ TEST_F(Repository, ReadsCompilationDatabases) {
   EXPECT_THAT(run("check").err, HasSubstr("cannot read the compilation database"));
 }
 
+TEST_F(Repository, ReadsEverySpellingOfAnOptionInACompileCommand) {
+  scratch.write("k.cl", "int f(void) { return abs(1) + A + B + C + D + E + F + G; }\n"
+                        "#ifdef GONE\n#error\n#endif\n");
+  scratch.write("d.txt", "#define D 4\nonly its macros count\n");
+  scratch.write("e.txt", "#define E 5\n");
+  scratch.write("inc/f.txt", "#define F 6\n");
+  scratch.write(
+      "compile_commands.json",
+      R"([{"directory": ")" + scratch.path().string() +
+          R"(", "file": "k.cl", "command":
+    "clang -Xclang -DA=1 -Wp,-DB=2,-DC=3,-DGONE,-UGONE -imacros d.txt --include=e.txt -Iinc)"
+          " -Xclang -include -Xclang f.txt --define-macro G=7 -Xclang -include-pch -Xclang gone.pch"
+          R"( -Xclang -finclude-default-header -MF -DGONE.d -c k.cl"}])");
+  fixAll();
+  EXPECT_THAT(scratch.read("k.cl"), Not(HasSubstr("abs")));
+}
+
+TEST_F(Repository, AFileThatOnlyOneBuildIncludesIsNoError) {
+  scratch.write("main.cl",
+                "typedef int num;\n#ifdef FAST\n#include \"lib.cl\"\n#else\n"
+                "#include \"lib.cl\"\n#include \"part.cl\"\n#include <far.cl>\n#endif\n");
+  scratch.write("lib.cl", "num twice(num x) { return abs(2) * x; }\n");
+  scratch.write("part.cl", "kernel void b(global num *p) { p[0] = twice(abs(3)); }\n");
+  scratch.write("slow/far.cl", "num far(void) { return abs(4); }\n");
+  rules("programs: {files: main.cl, builds: [-DFAST, -DSLOW -Islow]}");
+  fixAll();
+  for (const char *name : {"lib.cl", "part.cl", "slow/far.cl"})
+    EXPECT_THAT(scratch.read(name), Not(HasSubstr("abs"))) << name;
+}
+
+TEST_F(Repository, AFileNeedsNoOptionsFromABuildThatSkipsIt) {
+  scratch.write("main.cl", "#ifdef WIDTH\n#include \"wide.cl\"\n#endif\nkernel void k() {}\n");
+  scratch.write("wide.cl", "int wide(void) { return WIDTH + abs(1); }\n");
+  rules("programs: {files: main.cl, builds: [-DWIDTH=4, -DNARROW]}");
+  fixAll();
+  EXPECT_THAT(scratch.read("wide.cl"), Not(HasSubstr("abs")));
+}
+
+TEST_F(Repository, ParsesOpenClC31) {
+  scratch.write("k.cl", "#if __OPENCL_C_VERSION__ >= CL_VERSION_3_1 && CL_VERSION_3_1 == 310\n"
+                        "int f(int x) { return work_group_reduce_add(x) + abs(1); }\n#endif\n");
+  fixAll({"k.cl", "--", "-cl-std=CL3.1"});
+  EXPECT_THAT(scratch.read("k.cl"), Not(HasSubstr("abs")));
+}
+
+TEST_F(Repository, ParsesTheAsmOperandsOfNvidia) {
+  scratch.write("k.cl", R"(kernel void k(global ulong *p, float f, double d, ushort h) {
+  asm("mul.wide.u32 %0, %1, %1;" : "=l"(p[0]) : "r"((uint)p[1]));
+  asm("" : "=f"(f), "+d"(d), "=h"(h) : "l"(p[2]));
+}
+int g(void) { return abs(1); }
+)");
+  fixAll();
+  EXPECT_THAT(scratch.read("k.cl"), Not(HasSubstr("abs")));
+}
+
 TEST_F(Repository, TakesLaunchSizesFromTheProgram) {
   scratch.write("k.cl", "kernel void k(global int *x) { x[0] = x[get_local_id(1)]; }\n");
   const std::string match = "custom-rules: {name: mine, message: found, match: "

@@ -87,6 +87,15 @@ TEST_F(Plugin, RunsUsersRulesOnRawStrings) {
   EXPECT_THAT(scratch.read("host.cpp"), HasSubstr("a = a * a;"));
 }
 
+TEST_F(Plugin, RefusesAFixThatWouldLoseAComma) {
+  scratch.write(".unspill.yaml", "extends: " + (sourceDir / "rules/examples/square.yaml").string());
+  const std::string source = "#define SAME(x, more) x more\n"
+                             "kernel void k(float a) { a = pow(a, 2) + SAME(a,); }\n";
+  scratch.write("k.cl", source);
+  EXPECT_THAT(tidy("unspill-*", {"--fix", "k.cl", "--"}).out, HasSubstr("empty macro argument"));
+  EXPECT_EQ(scratch.read("k.cl"), source);
+}
+
 TEST_F(Plugin, RefusesAFixThatYamlCannotCarry) {
   scratch.write(".unspill.yaml", R"yaml(custom-rules:
     {name: twice, message: m, match: 'unaryOperator(hasUnaryOperand(expr().bind("x")))', replace: '0 - ${x}'})yaml");

@@ -8,7 +8,7 @@ target_include_directories(unspill_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                        PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(unspill_cli SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_compile_definitions(unspill_cli PRIVATE UNSPILL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(unspill_cli PUBLIC unspill_library PRIVATE CLI11::CLI11 unspill_device)
+target_link_libraries(unspill_cli PUBLIC unspill_library PRIVATE CLI11::CLI11 unspill_device unspill_fixes)
 target_precompile_headers(unspill_cli PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
   <llvm/Support/JSON.h> <llvm/Support/raw_ostream.h> <filesystem> <functional> <map> <set> <span>)

@@ -1,6 +1,7 @@
 #include "Reports.h"
 
 #include "Terminal.h"
+#include "fixes/Exportable.h"
 
 #include <clang/Tooling/DiagnosticsYaml.h>
 
@@ -20,16 +21,17 @@ tooling::DiagnosticMessage convert(Batch &batch, const Message &message) {
 }
 
 /// Returns why the edits cannot be exported, or an empty string.
-std::string addEdits(Batch &batch, const Finding &finding, tooling::DiagnosticMessage &message) {
-  for (const Edit &edit : finding.edits) {
-    const std::string &path = batch.sources.get(edit.path).realPath;
-    if (!llvm::json::isUTF8(edit.text) || !llvm::json::isUTF8(path))
-      return "it holds bytes that are not UTF-8, which YAML cannot carry";
-    if (llvm::Error error =
-            message.Fix[path].add(tooling::Replacement(path, edit.offset, edit.length, edit.text)))
-      return llvm::toString(std::move(error));
-  }
-  return {};
+std::string addEdits(Batch &batch, Finding finding, tooling::DiagnosticMessage &message) {
+  for (Edit &edit : finding.edits)
+    edit.path = batch.sources.get(edit.path).realPath;
+  std::string obstacle = obstacleToExport(finding, [&](const std::string &path) {
+    return llvm::StringRef(batch.sources.get(path).bytes);
+  });
+  if (obstacle.empty())
+    for (const Edit &edit : finding.edits)
+      llvm::cantFail(message.Fix[edit.path].add(
+          tooling::Replacement(edit.path, edit.offset, edit.length, edit.text)));
+  return obstacle;
 }
 
 } // namespace
@@ -48,7 +50,6 @@ std::string exportedFixes(Batch &batch) {
     if (std::string reason = addEdits(batch, finding, diagnostic.Message); !reason.empty()) {
       Message refusal{finding.message.location, "the fix is not exported: " + reason +
                                                     "; use 'unspill fix' or 'unspill diff'"};
-      diagnostic.Message.Fix.clear();
       diagnostic.Notes.push_back(convert(batch, refusal));
       printMessage(llvm::errs(), Severity::Warning, refusal);
     }

@@ -25,15 +25,20 @@ std::string percentEncoded(llvm::StringRef path) {
 }
 
 Object artifactLocation(const std::string &path) {
-  fs::path absolute = fs::absolute(path).lexically_normal();
+  fs::path absolute = realPathOf(path);
   fs::path relative = absolute.lexically_relative(fs::current_path());
   if (*relative.begin() == "..")
     return Object{{"uri", "file://" + percentEncoded(absolute.native())}};
   return Object{{"uri", percentEncoded(relative.native())}, {"uriBaseId", "SRCROOT"}};
 }
 
-/// Braces are placeholders in a SARIF message only if it has arguments, and none here has.
-Object text(llvm::StringRef message) { return Object{{"text", asUtf8(message)}}; }
+/// A message. Single braces would be placeholders.
+Object text(llvm::StringRef message) {
+  std::string escaped;
+  for (char c : asUtf8(message))
+    escaped.append(c == '{' || c == '}' ? 2 : 1, c);
+  return Object{{"text", escaped}};
+}
 
 /// SARIF counts columns in UTF-16 code units, and no byte order mark.
 std::size_t columnAt(llvm::StringRef bytes, std::size_t offset) {
@@ -51,7 +56,11 @@ std::size_t lineAt(llvm::StringRef bytes, std::size_t offset) {
   return 1 + before.count('\n') + before.count('\r') - before.count("\r\n");
 }
 
+/// Says nothing of a place that is in no file, such as the text of a prefix or a preset.
 Object locationOf(Batch &batch, const Location &location) {
+  if (location.path.empty() ||
+      (location.path.ends_with('>') && !batch.sources.get(location.path).problem.empty()))
+    return {};
   Object physical{{"artifactLocation", artifactLocation(location.path)}};
   if (location.line != 0)
     physical["region"] =
@@ -70,7 +79,8 @@ Object replacementOf(llvm::StringRef bytes, const Edit &edit) {
   region["startColumn"] = columnAt(bytes, edit.offset);
   region["endLine"] = lineAt(bytes, edit.offset + edit.length);
   region["endColumn"] = columnAt(bytes, edit.offset + edit.length);
-  return Object{{"deletedRegion", std::move(region)}, {"insertedContent", text(edit.text)}};
+  return Object{{"deletedRegion", std::move(region)},
+                {"insertedContent", Object{{"text", edit.text}}}};
 }
 
 Object fixOf(Batch &batch, const Finding &finding) {
@@ -92,7 +102,7 @@ Object resultOf(Batch &batch, const Finding &finding) {
         Array{Object{{"name", asUtf8(finding.function)}, {"kind", "function"}}};
   Array related;
   for (const Message &note : finding.notes) {
-    Object place = note.location.path.empty() ? Object() : locationOf(batch, note.location);
+    Object place = locationOf(batch, note.location);
     place["id"] = related.size();
     place["message"] = text(note.text);
     related.push_back(std::move(place));
@@ -107,6 +117,20 @@ Object resultOf(Batch &batch, const Finding &finding) {
   return result;
 }
 
+/// GitHub's code scanning needs all three texts, and takes 1,024 characters of a description.
+Object ruleOf(const std::string &name, llvm::StringRef summary) {
+  constexpr std::size_t longestSummary = 400;
+  const std::string brief = summary.take_front(longestSummary).str();
+  return Object{
+      {"id", "unspill-" + asUtf8(name)},
+      {"shortDescription", text(brief)},
+      {"fullDescription",
+       text(brief + "\nA warning can be fixed. A note is a refusal, and gives its cause.")},
+      {"help", text(summary.str() + "\n'unspill rules " + name +
+                    "' explains the rule, 'unspill diff' shows its edits, and 'unspill fix' "
+                    "applies them.")}};
+}
+
 Array rulesOf(const Batch &batch) {
   std::map<std::string, std::string> summaries;
   for (const RuleDescription &rule : builtinRules())
@@ -115,7 +139,7 @@ Array rulesOf(const Batch &batch) {
     summaries.emplace(finding.rule, finding.message.text);
   Array rules;
   for (const auto &[name, summary] : summaries)
-    rules.push_back(Object{{"id", "unspill-" + asUtf8(name)}, {"shortDescription", text(summary)}});
+    rules.push_back(ruleOf(name, summary));
   return rules;
 }
 
@@ -128,8 +152,8 @@ llvm::json::Value sarifReport(Batch &batch) {
   Array failures;
   for (const Message &error : batch.errors) {
     Object failure{{"level", "error"}, {"message", text(error.text)}};
-    if (!error.location.path.empty())
-      failure["locations"] = Array{locationOf(batch, error.location)};
+    if (Object location = locationOf(batch, error.location); !location.empty())
+      failure["locations"] = Array{std::move(location)};
     failures.push_back(std::move(failure));
   }
   Object driver{{"name", "unspill"}, {"version", UNSPILL_VERSION}, {"rules", rulesOf(batch)}};

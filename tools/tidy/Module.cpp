@@ -1,6 +1,7 @@
 // The clang-tidy plugin: one check for each rule, on the engine and the rules files of the CLI.
 //
 // The rules decide together, so the first check that is enabled runs the engine for all of them.
+#include "fixes/Exportable.h"
 #include "unspill/Optimize.h"
 #include "unspill/Programs.h"
 #include "unspill/Rules.h"
@@ -12,7 +13,6 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 using namespace clang;
 using namespace clang::tidy;
@@ -43,6 +43,8 @@ BuildOptions buildOptionsOf(const Preprocessor &preprocessor) {
   for (const std::string &path : preprocessor.getPreprocessorOpts().Includes)
     if (!path.starts_with("opencl-c"))
       options.insert(options.end(), {"-include", path});
+  for (const std::string &path : preprocessor.getPreprocessorOpts().MacroIncludes)
+    options.insert(options.end(), {"-imacros", path});
   // Under /usr are the directories that the driver adds.
   for (const auto &entry : preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().UserEntries)
     if (entry.Group == frontend::Angled || entry.Group == frontend::Quoted ||
@@ -161,9 +163,11 @@ DiagnosticBuilder Check::say(StringRef check, const Message &message, Diagnostic
 
 void Check::report(const Finding &finding) {
   const std::string check = checkFor(finding.rule);
-  // clang-tidy passes fixes through YAML, and cuts them at the first byte that is not UTF-8.
-  const bool fits =
-      llvm::all_of(finding.edits, [](const Edit &edit) { return llvm::json::isUTF8(edit.text); });
+  const std::string obstacle = obstacleToExport(finding, [&](const std::string &path) {
+    const SourceManager &sources = preprocessor->getSourceManager();
+    return sources.getBufferData(sources.getFileID(locate(path, 0)));
+  });
+  const bool fits = obstacle.empty();
   {
     const DiagnosticBuilder diagnostic =
         say(check, finding.message,
@@ -178,8 +182,7 @@ void Check::report(const Finding &finding) {
     say(check, note, DiagnosticIDs::Note);
   if (!fits)
     say(check,
-        {finding.message.location, "there is no fix-it: it holds bytes that are not UTF-8, which "
-                                   "YAML cannot carry; use 'unspill fix'"},
+        {finding.message.location, "there is no fix-it: " + obstacle + "; use 'unspill fix'"},
         DiagnosticIDs::Note);
 }
 
