@@ -1,6 +1,7 @@
 #include "unspill/Rules.h"
 
 #include "engine/CustomRules.h"
+#include "engine/Relocation.h"
 #include "unspill/Optimize.h"
 #include "unspill/SettingTable.h"
 
@@ -76,6 +77,19 @@ RulesValue targetNamed(std::string_view name) {
 
 bool namesFile(const RulesValue &base) {
   return base.asString().find_first_of("./") != std::string::npos;
+}
+
+void relocateBuilds(RulesValue &value, const Relocation &relocation) {
+  if (value.key == "builds")
+    value.scalar = relocation.apply(value.scalar);
+  for (RulesValue &child : value.children)
+    relocateBuilds(child, relocation);
+}
+
+/// True also of a link that leads nowhere, so that it is an error and not a file passed over.
+bool isPresent(const fs::path &path) {
+  std::error_code unreadable;
+  return fs::exists(fs::symlink_status(path, unreadable));
 }
 
 } // namespace
@@ -227,7 +241,7 @@ RulesFiles findRulesFiles(const std::string &path) {
   constexpr std::string_view recording = ".unspill/rules.yaml";
   RulesFiles files{findRulesFile(path, recording), findRulesFile(path),
                    findRulesFile(path, ".unspill.tuned.yaml")};
-  if (std::error_code unreadable; files.recording.empty() && fs::exists(recording, unreadable))
+  if (files.recording.empty() && isPresent(recording))
     files.recording = recording;
   return files;
 }
@@ -240,6 +254,7 @@ Rules Rules::load(const RulesFiles &files, std::string_view target) {
       version.fail("this recording is from another version; run 'unspill record' again");
     std::erase_if(document.children,
                   [](const RulesValue &entry) { return entry.key == "recording-version"; });
+    relocateBuilds(document, relocationOf(fs::path(files.recording).parent_path()));
     rules.addDefaults(document);
   }
   if (!files.tuned.empty())
@@ -250,10 +265,9 @@ Rules Rules::load(const RulesFiles &files, std::string_view target) {
 Settings settingsFromYaml(std::string_view yaml) { return Rules::parse(yaml).settings(); }
 
 std::string findRulesFile(const std::string &path, std::string_view name) {
-  std::error_code unreadable;
   for (fs::path directory = fs::absolute(path).lexically_normal();;
        directory = directory.parent_path()) {
-    if (fs::path file = directory / name; fs::exists(file, unreadable))
+    if (fs::path file = directory / name; isPresent(file))
       return file.lexically_proximate(fs::current_path());
     if (!directory.has_relative_path())
       return {};

@@ -62,6 +62,77 @@ TEST_F(Cli, AnEditThatIsNotUtf8IsEncodedOrRefused) {
   EXPECT_EQ(project.read("k.cl"), source);
 }
 
+const std::string negateRule = R"(custom-rules:
+    - name: negate
+      match: unaryOperator(hasOperatorName("-"), hasUnaryOperand(expr().bind("x")))
+      message: negates ${x}
+      replace: (int){0} - ${x})";
+
+TEST_F(Cli, AFixThatWouldLoseACommaIsNotExported) {
+  project.write(".unspill.yaml", negateRule);
+  const std::string source = "#define AT(p, i, more) p[i] more\n"
+                             "kernel void k(global int *x) {\n  x[0] = -x[1] + AT(x, 2,);\n}\n"
+                             "kernel void other(global int *x) {\n  x[3] = -x[4];\n}\n";
+  project.write("k.cl", source);
+  EXPECT_THAT(unspill({"check", "--export-fixes", "fixes/k.yaml", "k.cl"}).err,
+              HasSubstr("empty macro argument"));
+  EXPECT_THAT(project.run({"clang-apply-replacements-22", "fixes"}), Exits(0));
+  EXPECT_THAT(project.read("k.cl"),
+              testing::AllOf(HasSubstr("-x[1] + AT(x, 2,);"), HasSubstr("- x[4]")));
+}
+
+TEST_F(Cli, SarifDoublesBracesInMessagesAlone) {
+  project.write(".unspill.yaml", negateRule);
+  project.write("k.cl", "kernel void k(global int *x) { *x = -(int){1}; }\n");
+  const llvm::json::Value result =
+      at(json(unspill({"check", "--format=sarif", "k.cl"}).out), "runs/0/results/0");
+  EXPECT_THAT(at(result, "message/text").getAsString()->str(), HasSubstr("(int){{1}}"));
+  EXPECT_THAT(at(result, "fixes/0/artifactChanges/0/replacements/0/insertedContent/text")
+                  .getAsString()
+                  ->str(),
+              HasSubstr("(int){0}"));
+}
+
+TEST_F(Cli, SarifDescribesEveryRuleAsGitHubRequires) {
+  project.write(".unspill.yaml", negateRule);
+  project.write("k.cl", "kernel void k(global int *x) { *x = -x[1]; }\n");
+  const llvm::json::Value rules =
+      at(json(unspill({"check", "--format=sarif", "k.cl"}).out), "runs/0/tool/driver/rules");
+  ASSERT_GT(rules.getAsArray()->size(), 1U);
+  for (const llvm::json::Value &rule : *rules.getAsArray())
+    for (const char *key : {"shortDescription/text", "fullDescription/text", "help/text"})
+      EXPECT_THAT(at(rule, key).getAsString()->str(),
+                  testing::AllOf(testing::Ne("<missing>"), testing::Ne(""),
+                                 testing::SizeIs(testing::Le(1024))));
+}
+
+TEST_F(Cli, SarifNamesOnlyRealPaths) {
+  project.write("real/deep/k.cl", kernel);
+  project.write("real/k.cl", kernel);
+  std::filesystem::create_directory_symlink("real/deep", project.path() / "link");
+  const char *uri = "runs/0/results/0/locations/0/physicalLocation/artifactLocation/uri";
+  EXPECT_EQ(at(json(unspill({"check", "--format=sarif", "link/k.cl"}).out), uri), "real/deep/k.cl");
+  EXPECT_EQ(at(json(unspill({"check", "--format=sarif", "link/../k.cl"}).out), uri), "real/k.cl");
+  project.write(".unspill.yaml", "programs: {files: '*.cl', prefix: {text: 'no C'}}");
+  EXPECT_THAT(unspill({"check", "--format=sarif", "real/k.cl"}).out,
+              testing::AllOf(HasSubstr("unknown type name"), Not(HasSubstr("%3Ctext"))));
+}
+
+TEST_F(Cli, ARulesFileThatCannotBeReadIsAnError) {
+  project.write("sub/k.cl", kernel);
+  for (const std::string name : {".unspill.yaml", ".unspill.tuned.yaml"}) {
+    std::filesystem::create_symlink("gone.yaml", project.path() / "sub" / name);
+    EXPECT_THAT(unspill({"fix", "sub/k.cl"}), FailsSaying("cannot read the rules file"));
+    EXPECT_EQ(project.read("sub/k.cl"), kernel);
+    std::filesystem::remove(project.path() / "sub" / name);
+  }
+}
+
+TEST_F(Cli, ALibrarysExceptionIsPutInPlainWords) {
+  EXPECT_THAT(shell("mkdir gone; cd gone; rmdir ../gone; unspill check k.cl"),
+              testing::AllOf(FailsSaying("No such file"), Not(FailsSaying("filesystem error"))));
+}
+
 TEST_F(Cli, GitAppliesThePatchOfAnyEdit) {
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases each run
   std::string patch;

@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -94,24 +95,35 @@ TEST(StatedLaunches, PointAtMistakes) {
 }
 
 bool agree(const std::vector<float> &expected, const std::vector<float> &actual,
-           const char *type = "float") {
+           const char *type = "float", Scale scale = Scale::Own) {
   auto bytes = [](const std::vector<float> &values) {
     return std::string_view(reinterpret_cast<const char *>(values.data()),
                             values.size() * sizeof(float));
   };
-  return !compare(bytes(expected), bytes(actual), *findScalarType(type), -1).first;
+  return !compare(bytes(expected), bytes(actual), *findScalarType(type), -1, scale).first;
 }
 
 TEST(Compare, AllowsRoundingInFloatsAlone) {
   EXPECT_TRUE(agree({1, 2}, {1, 2.000001F}));
   EXPECT_FALSE(agree({1, 2}, {1, 2.000001F}, "int"));
   EXPECT_FALSE(agree({1, 2}, {1, 2.001F}));
-  EXPECT_TRUE(agree({1, 2, 3, 1e-9F}, {1, 2, 3, 0}));
+}
+
+TEST(Compare, AllowsForCancellationOnlyOnRequest) {
+  EXPECT_FALSE(agree({1, 2, 3, 1e-9F}, {1, 2, 3, 0}));
+  EXPECT_TRUE(agree({1, 2, 3, 1e-9F}, {1, 2, 3, 0}, "float", Scale::Buffer));
+}
+
+TEST(Compare, TellsIndicesApartThatAreStoredAsFloats) {
+  for (int index : {1, 1'000'000, 100'000'000, -2, -1'000'000})
+    EXPECT_FALSE(agree({1, std::bit_cast<float>(index)}, {1, std::bit_cast<float>(index + 1)}))
+        << index;
 }
 
 TEST(Compare, AHugeValueExcusesNoOther) {
-  EXPECT_FALSE(agree({FLT_MAX, FLT_MAX, FLT_MAX, 1}, {FLT_MAX, FLT_MAX, FLT_MAX, 2}));
-  EXPECT_FALSE(agree({1e9F, 1, 1}, {1e9F, 1, 2}));
+  EXPECT_FALSE(agree({FLT_MAX, FLT_MAX, FLT_MAX, 1}, {FLT_MAX, FLT_MAX, FLT_MAX, 2}, "float",
+                     Scale::Buffer));
+  EXPECT_FALSE(agree({1e9F, 1, 1}, {1e9F, 1, 2}, "float", Scale::Buffer));
 }
 
 TEST(Compare, KnowsNaNsAndInfinities) {

@@ -52,6 +52,56 @@ TEST_F(Record, DoesNotBlockALaunchThatWaitsForTheProgram) {
               Exits(0, HasSubstr("passed")));
 }
 
+TEST_F(Record, NeverWaitsForTheQueue) {
+  folder.write("k.cl", scale);
+  for (const auto &[scenario, snapshots] : {std::pair{"launch-in-callback", "2 snapshots"},
+                                            {"lock-in-callback", "2 snapshots"},
+                                            {"native-wait", "1 snapshot"}}) {
+    // The limit only ends a deadlock.
+    Exit recorded = unspill({"record", "--", "timeout", "120", hostPath, scenario, "", "k.cl"});
+    EXPECT_THAT(recorded, Exits(0, HasSubstr(snapshots))) << scenario;
+    EXPECT_EQ(recorded.out, folder.run({hostPath, scenario, "", "k.cl"}).out) << scenario;
+  }
+}
+
+TEST_F(Record, KeepsNothingOfALaunchThatTheDriverRejects) {
+  EXPECT_THAT(record("probing", scale),
+              Exits(0, AllOf(HasSubstr("1 snapshot"), HasSubstr("work-group-size: [64]"))));
+  EXPECT_THAT(verifyAgainst(scale, {"--no-oclgrind"}), Exits(0, HasSubstr("local 64")));
+}
+
+TEST_F(Record, ReadsSubBuffersAndNotWhatLiesBetweenThem) {
+  record("siblings", scale);
+  // The memory between the two holds 257 and up.
+  EXPECT_THAT(verifyAgainst(scaleIf("in + 512 == out && in[255] == 256 && in[256] == 0"),
+                            {"--no-oclgrind"}),
+              Exits(0, HasSubstr("passed")));
+}
+
+TEST_F(Record, LeavesATaskATask) {
+  Exit recorded = record("task", scale);
+  EXPECT_THAT(recorded, Exits(0, HasSubstr("1 snapshot")));
+  EXPECT_EQ(recorded.out, folder.run({hostPath, "task", "", "k.cl"}).out);
+}
+
+TEST_F(Record, KeepsNoSnapshotThatWasNotRead) {
+  EXPECT_THAT(record("stuck", scale),
+              Exits(0, AllOf(HasSubstr("had not started"), HasSubstr("0 snapshots"))));
+}
+
+TEST_F(Record, DoesNotKillAProgramThatHasALimitOnFileSizes) {
+  folder.write("k.cl", scale);
+  EXPECT_THAT(
+      unspill({"record", "--", "prlimit", "--fsize=2000000", hostPath, "large", "", "k.cl"}),
+      Exits(0, AllOf(HasSubstr("98688"), HasSubstr("File too large"))));
+}
+
+TEST_F(Record, SaysInPlainWordsThatItsFolderIsAFile) {
+  folder.write(".unspill", "");
+  EXPECT_THAT(record("plain", scale), Exits(2, AllOf(HasSubstr("cannot use '.unspill'"),
+                                                     Not(HasSubstr("filesystem error")))));
+}
+
 TEST_F(Record, FollowsThreadsAndCapsTheSnapshots) {
   Exit recorded = record("threads", scale);
   EXPECT_EQ(recorded.out, folder.run({hostPath, "threads", "", "k.cl"}).out);
@@ -135,6 +185,22 @@ TEST_F(Record, RejectsAnotherVersionOrADamagedRecording) {
   EXPECT_THAT(verifyAgainst(scale), Exits(2, HasSubstr("from another version")));
   folder.write(".unspill/recording.json", "{");
   EXPECT_THAT(verifyAgainst(scale), Exits(2, HasSubstr("run 'unspill record' again")));
+}
+
+TEST_F(Record, RejectsALaunchThatNamesMemoryItLacks) {
+  record("plain", scale);
+  folder.write(".unspill/recording.json",
+               replaced(folder.read(".unspill/recording.json"), "\"memory\":1", "\"memory\":7"));
+  EXPECT_THAT(verifyAgainst(scale), Exits(2, HasSubstr("run 'unspill record' again")));
+}
+
+TEST_F(Record, NeverPassesASnapshotThatWasOverwritten) {
+  record("plain", scale);
+  for (const fs::path &file : fs::directory_iterator(folder.path() / ".unspill/data"))
+    if (file.extension() == ".bin")
+      writeFile(file, std::string(fs::file_size(file), '\0'));
+  EXPECT_THAT(verifyAgainst(replaced(scale, "* n", "* n * 2")),
+              Exits(2, AllOf(HasSubstr("is missing or damaged"), HasSubstr("0 passed"))));
 }
 
 TEST_F(Record, SeesAProgramThatLoadsOpenCLAtRunTime) {

@@ -58,7 +58,40 @@ TEST_F(Report, KeepsSourceTextAsTextInThePage) {
 TEST_F(Report, SaysWhyThereAreNoFigures) {
   folder.write("k.cl", spilling);
   EXPECT_THAT(unspill({"report", "--no-device", "--amd-gpu", "gfx1", "k.cl"}),
-              Exits(2, HasSubstr("no figures from AMD gfx1")));
+              Exits(2, AllOf(HasSubstr("no figures from AMD gfx1"),
+                             testing::ContainsRegex("k +AMD gfx1 +unknown"))));
+}
+
+TEST_F(Report, CountsTheScratchOfAnInlineHelperThatIsNotInlined) {
+  folder.write("k.cl",
+               replaced(spilling, "kernel void k", "__attribute__((noinline)) inline void f") +
+                   "kernel void k(global int *p) { f(p, p, 3); }");
+  EXPECT_THAT(unspill({"report", "--no-device", "--only", "group-index", "k.cl"}),
+              Exits(0, testing::ContainsRegex(R"(gfx906 +[12][0-9][0-9] .*w \(192 B\))")));
+}
+
+TEST_F(Report, ShowsAFigureThatCannotBeKnownAsUnknown) {
+  folder.write("k.cl", "int elsewhere(int);\nkernel void k(global int *p) { *p = elsewhere(*p); }");
+  EXPECT_THAT(unspill({"report", "--no-device", "k.cl"}),
+              Exits(0, AllOf(testing::ContainsRegex("gfx906 +unknown"), HasSubstr("has no body"))));
+  EXPECT_THAT(unspill({"report", "--no-device", "--format", "json", "k.cl"}).out,
+              AllOf(HasSubstr("\"scratchBytes\": null"), HasSubstr("has no body")));
+}
+
+TEST_F(Report, FindsEachKernelInItsOwnFile) {
+  auto kernel = [](const std::string &name) {
+    return "kernel void " + name + "(global index_t *p) { *p = 1; }";
+  };
+  folder.write("prefix.cl", "int unended(void) { return 1; }");
+  folder.write("renamed.cl", "#line 1 \"model.c\"\n" + kernel("generated"));
+  folder.write("main.cl", "typedef int own_t;\n#include \"part.clh\"\n");
+  folder.write("part.clh", "own_t f(void) { return 1; }\n" + kernel("included"));
+  folder.write(".unspill.yaml", "programs:\n- files: [renamed.cl, main.cl]\n"
+                                "  prefix: [{text: 'typedef long index_t;'}, prefix.cl]\n");
+  EXPECT_THAT(unspill({"report", "--no-device", "."}),
+              Exits(0, AllOf(testing::ContainsRegex("renamed.cl\n[^\n]*\n +generated +AMD"),
+                             testing::ContainsRegex("part.clh\n[^\n]*\n +included +AMD"),
+                             HasSubstr("prefix.cl\n  no build finds a kernel in it"))));
 }
 
 } // namespace

@@ -55,7 +55,9 @@ TEST_F(Tune, ACandidateThatHangsCrashesOrLiesCostsOnlyItself) {
 }
 
 TEST_F(Tune, KeepsTheOriginalOverASlowerRewrite) {
-  EXPECT_EQ(winnerOf(among(fast, {slow})), "the original");
+  Tuning tuning = among(slow, {replaced(slow, "100000", "2000000")});
+  EXPECT_EQ(tuning.tried.size(), 1U);
+  EXPECT_EQ(winnerOf(tuning), "the original");
 }
 
 TEST_F(Tune, DropsAFasterRewriteThatOclgrindFaults) {
@@ -69,6 +71,7 @@ TEST_F(Tune, DropsAFasterRewriteThatOclgrindFaults) {
 
 TEST_F(Tune, SavesWhatAPlainFixThenWrites) {
   state("kernel void k(global int *in, global int *out, int n) {\n"
+        "  volatile int spin = 0;\n  while (spin < 100000)\n    spin++;\n"
         "  int w[40];\n"
         "  for (int i = 0; i < 40; i++)\n    w[i] = in[i] * n;\n"
         "  out[get_global_id(0)] = w[3] + w[39];\n}\n");
@@ -84,6 +87,24 @@ TEST_F(Tune, SavesWhatAPlainFixThenWrites) {
   bool originalWon = tuned.out.find("the original wins") != std::string::npos;
   EXPECT_THAT(saved, HasSubstr(originalWon ? "only: [none]" : "work-group-size: [32"));
   EXPECT_EQ(unspill({"diff", "k.cl"}).out.empty(), originalWon);
+}
+
+TEST_F(Tune, ClaimsAndSavesNothingForALaunchTooShortToTime) {
+  state(fast);
+  EXPECT_THAT(unspill({"tune", "--force", "--work-group-size", "32", "k.cl"}),
+              Exits(0, AllOf(HasSubstr("too short to time"), Not(HasSubstr("x on")))));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / ".unspill.tuned.yaml"));
+}
+
+TEST_F(Tune, WarnsBeforeItSavesACpusWinnersForAGpu) {
+  state(slow);
+  auto tuneWith = [&](const std::string &option) {
+    return unspill({"tune", option, "--device", "pocl", "--budget", "0", "--no-oclgrind", "--force",
+                    "--work-group-size", "32", "k.cl"});
+  };
+  EXPECT_THAT(tuneWith("--target=nvidia"), Exits(0, HasSubstr("these times are a CPU's")));
+  for (const char *option : {"--target=no-local", "--dry-run"})
+    EXPECT_THAT(tuneWith(option), Exits(0, AllOf(HasSubstr("candidate"), Not(HasSubstr("CPU's")))));
 }
 
 TEST_F(Tune, NeedsALaunch) {

@@ -99,6 +99,62 @@ TEST_F(Verify, AllowsFloatsTheirToleranceBehindATypedef) {
   EXPECT_THAT(verifyAgainst(close, {"--tolerance", "0"}), Exits(1, HasSubstr("float 0 of 'p'")));
 }
 
+std::string storing(const std::string &last) {
+  return "kernel void k(global float *in, global float4 *out) {\n  int i = get_global_id(0);\n"
+         "  out[i] = (float4)(1e4f + in[i], 1e4f + in[i + 1], 1e4f + in[i + 2], " +
+         last + ");\n}\n";
+}
+
+TEST_F(Verify, FindsAWrongValueBesideMuchLargerOnes) {
+  for (const auto &[right, wrong] : {std::pair{"0.01f * in[i]", "0.02f * in[i]"},
+                                     {"as_float(i + 1)", "as_float(1000000 - i)"},
+                                     {"as_float(0x3f800000 + i)", "as_float(0x3f800001 + i)"}}) {
+    state(storing(right), "float[128] float4[64]=0");
+    EXPECT_THAT(verifyAgainst(storing(wrong)), Exits(1, HasSubstr("float 3 of 'out'"))) << wrong;
+  }
+}
+
+TEST_F(Verify, AllowsForAFusedOperationWhoseTermsCancel) {
+  // Within one expression the compiler may fuse, and then gets the rounding error of the product.
+  const std::string square = "volatile float square = in[i] * in[i]; out[i]";
+  state(replaced(storing("in[i] * in[i] - square"), "out[i]", square), "float[128] float4[64]=0");
+  EXPECT_THAT(verifyAgainst(replaced(storing("square - square"), "out[i]", square)),
+              Exits(0, HasSubstr("passed")));
+  // An error of the same size that fusing does not cause.
+  EXPECT_THAT(verifyAgainst(replaced(storing("square * 1e-8f"), "out[i]", square)),
+              Exits(1, HasSubstr("float 3 of 'out'")));
+}
+
+TEST_F(Verify, FindsAFaultBeyondOclgrindsLimitOnReports) {
+  auto flooding = [](const std::string &value) {
+    return "kernel void k(global int *in, global int *out, int n) {\n  local int seen;\n"
+           "  for (int i = 0; i < 400; i++) {\n    seen = " +
+           value + ";\n    barrier(CLK_LOCAL_MEM_FENCE);\n  }\n  out[get_global_id(0)] = n;\n}\n";
+  };
+  auto overreading = [](const std::string &kernel) {
+    return replaced(kernel, "= n;", "= n + 0 * in[get_global_id(0) + 1];");
+  };
+  for (const char *value : {"1", "get_local_id(0)"}) {
+    state(flooding(value));
+    EXPECT_THAT(verifyAgainst(overreading(flooding(value))), Exits(1, HasSubstr("invalid read")));
+  }
+  // A new race could hide among these.
+  EXPECT_THAT(verifyAgainst(flooding("get_local_id(0) + 0")),
+              Exits(2, HasSubstr("so many faults")));
+}
+
+TEST_F(Verify, OneBadAccessOfTheOriginalExcusesNoOther) {
+  state(replaced(reverse, "* n", "* n + 0 * in[64]"));
+  EXPECT_THAT(verifyAgainst(replaced(reverse, "* n", "* n + 0 * in[64] + 0 * in[65]")),
+              Exits(1, HasSubstr("invalid read")));
+}
+
+TEST_F(Verify, ALaunchThatChangesNothingPassesNothing) {
+  state(reverse, "int[64]=0 int[64]=0 int=3");
+  EXPECT_THAT(verifyAgainst(replaced(reverse, "* n", "* n * 2")),
+              Exits(2, HasSubstr("changes no memory")));
+}
+
 TEST_F(Verify, UsesTheRewrittenHeaderAndLeavesTheRealOne) {
   state(reverse);
   std::string kernel = "#include \"inc/factor.h\"\n" + replaced(reverse, "* n", "* factor(n)");
@@ -138,6 +194,25 @@ TEST_F(FixVerify, WritesOnlyTheKernelsThatPassed) {
                              Not(HasSubstr("no input has")))));
   EXPECT_THAT(folder.read("k.cl"),
               AllOf(HasSubstr("reqd_work_group_size(32"), testing::EndsWith("}\n" + unlaunched)));
+}
+
+TEST_F(FixVerify, WritesNothingThatIsSlowerOnAGpu) {
+  // The rule makes the loop thousands of times as long, and changes no result.
+  const std::string kernel = "kernel void k(global int *in, global int *out, int n) {\n"
+                             "  volatile int spin = 0;\n  while (spin < abs(0))\n    spin++;\n"
+                             "  out[get_global_id(0)] = n;\n}\n";
+  state(kernel);
+  folder.write(".unspill.yaml", folder.read(".unspill.yaml") + R"yaml(only: [slow]
+custom-rules:
+- {name: slow, message: found, match: 'callExpr(callee(functionDecl(hasName("abs"))))', replace: 2000}
+)yaml");
+  // Oclgrind's device counts as a GPU.
+  EXPECT_THAT(folder.run({"oclgrind", unspillPath, "fix", "--verify", "--no-oclgrind", "k.cl"}),
+              Exits(0, HasSubstr("k: slower")));
+  EXPECT_EQ(folder.read("k.cl"), kernel);
+  EXPECT_THAT(unspill({"fix", "--verify", "--no-oclgrind", "--device", "pocl", "k.cl"}),
+              Exits(0, HasSubstr("k: passed")));
+  EXPECT_THAT(folder.read("k.cl"), HasSubstr("2000"));
 }
 
 TEST_F(FixVerify, LeavesAKernelWhoseRewriteFails) {

@@ -1,6 +1,7 @@
 #include "Command.h"
 
 #include "Terminal.h"
+#include "launch/Errors.h"
 #include "unspill/RulesValue.h"
 
 #include <CLI/App.hpp>
@@ -130,7 +131,7 @@ int runCommandLine(std::span<const Command> commands, std::vector<std::string> w
   } catch (const RulesError &error) {
     printMessage(llvm::errs(), Severity::Error, error.message);
   } catch (const std::exception &error) {
-    printMessage(llvm::errs(), Severity::Error, {{}, error.what()});
+    printMessage(llvm::errs(), Severity::Error, {{}, device::explain(error)});
   }
   llvm::outs().flush();
   if (std::error_code error = llvm::outs().error()) {

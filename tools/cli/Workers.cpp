@@ -1,5 +1,7 @@
 #include "Workers.h"
 
+#include "launch/Errors.h"
+
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/raw_ostream.h>
@@ -62,7 +64,7 @@ void serve(int socket, const Task &task) {
       output = task(index);
     } catch (const std::exception &error) {
       reply.threw = 1;
-      output = error.what();
+      output = device::explain(error);
     }
     reply.size = output.size();
     if (!sendAll(socket, &reply, sizeof reply) || !sendAll(socket, output.data(), output.size()))

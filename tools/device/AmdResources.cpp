@@ -1,6 +1,7 @@
 #include "device/AmdResources.h"
 
 #include "device/Build.h"
+#include "device/KernelCode.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
@@ -21,8 +22,21 @@ std::string firstError(StringRef log) {
   return "clang-22 failed";
 }
 
+/// The arguments of a remark, in their order.
+std::vector<std::pair<std::string, std::string>> argumentsOf(const YAML::Node &remark) {
+  std::vector<std::pair<std::string, std::string>> arguments;
+  for (const YAML::Node &argument : remark["Args"])
+    arguments.emplace_back(argument.begin()->first.Scalar(), argument.begin()->second.Scalar());
+  return arguments;
+}
+
+void addNew(std::vector<std::string> &items, const std::string &item) {
+  if (!llvm::is_contained(items, item))
+    items.push_back(item);
+}
+
 /// Reads Clang's optimisation record, in which each remark is a YAML document.
-std::vector<Resources> readRemarks(const std::string &yaml) {
+std::map<std::string, Resources> readRemarks(const std::string &yaml) {
   static const std::map<std::string, std::int64_t Resources::*> figures = {
       {"ScratchSize", &Resources::scratchBytes},
       {"NumVGPR", &Resources::registers},
@@ -30,30 +44,45 @@ std::vector<Resources> readRemarks(const std::string &yaml) {
       {"Occupancy", &Resources::occupancy}};
   std::map<std::string, Resources> functions;
   for (const YAML::Node &remark : YAML::LoadAll(yaml)) {
-    Resources &resources = functions[remark["Function"].as<std::string>()];
+    Resources &resources = functions[remark["Function"].Scalar()];
     std::string size;
-    for (const YAML::Node &argument : remark["Args"]) {
-      std::string key = argument.begin()->first.Scalar(), value = argument.begin()->second.Scalar();
+    for (const auto &[key, value] : argumentsOf(remark)) {
       if (auto figure = figures.find(key); figure != figures.end()) {
+        // Where a callee's needs are not known, the value is a formula.
         llvm::to_integer(value, resources.*figure->second);
+      } else if (key == "DynamicStack" && value == "True") {
+        // The size that came before this is only the part that is known.
+        resources.scratchBytes = -1;
       } else if (key == "VGPRSpill" && value != "0") {
         resources.scratchVariables.push_back(value + " spills");
       } else if (key == "Size") {
         size = value;
       } else if (key == "DataLoc") {
         // Each inlined copy of a helper names its variables again.
-        std::string variable = StringRef(value).split(" @ ").first.str() + " (" + size + " B)";
-        if (!llvm::is_contained(resources.scratchVariables, variable))
-          resources.scratchVariables.push_back(variable);
+        addNew(resources.scratchVariables,
+               StringRef(value).split(" @ ").first.str() + " (" + size + " B)");
       }
     }
   }
+  return functions;
+}
+
+/// A helper that is not inlined has a frame of its own, which counts as its kernel's.
+std::vector<Resources> kernelsAmong(const std::map<std::string, Resources> &functions,
+                                    const KernelCodes &codes) {
   std::vector<Resources> kernels;
-  for (auto &[name, resources] : functions) {
-    resources.kernel = name;
+  for (const auto &[name, own] : functions) {
     // Helpers have no __local of their own.
-    if (resources.localBytes >= 0)
-      kernels.push_back(resources);
+    if (own.localBytes < 0)
+      continue;
+    Resources &kernel = kernels.emplace_back(own);
+    kernel.kernel = name;
+    kernel.whyUnknown = "it calls a function that has no body or is recursive";
+    if (auto code = codes.find(name); code != codes.end())
+      for (const std::string &helper : llvm::make_first_range(code->second.functions))
+        if (auto frame = functions.find(helper); frame != functions.end())
+          for (const std::string &variable : frame->second.scratchVariables)
+            addNew(kernel.scratchVariables, variable);
   }
   return kernels;
 }
@@ -72,25 +101,21 @@ std::vector<Resources> amdResources(const Code &code, const std::string &process
               log = folder.path() + "/log";
   std::ofstream(source, std::ios::binary) << code.source;
   std::vector<std::string> command = {
-      "clang-22",
-      "--target=amdgcn-amd-amdhsa",
-      "-mcpu=" + processor,
-      "-mcode-object-version=5",
-      std::string("--rocm-device-lib-path=") + UNSPILL_ROCM_LIBRARIES,
-      "-O3",
-      "-g",
-      "-w",
-      "-S",
-      "-o",
-      "/dev/null",
+      "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor, "-mcode-object-version=5",
+      std::string("--rocm-device-lib-path=") + UNSPILL_ROCM_LIBRARIES, "-O3",
+      // In C99 an `inline` function has no code of its own; drivers give it some.
+      "-fgnu89-inline", "-g", "-w", "-S", "-o", "/dev/null",
       "-foptimization-record-file=" + remarks,
       "-foptimization-record-passes=kernel-resource-usage|stack-frame-layout",
-      "-Rpass-analysis=kernel-resource-usage|stack-frame-layout",
-      source};
+      "-Rpass-analysis=kernel-resource-usage|stack-frame-layout", source};
   llvm::append_range(command, clangArguments(code.options));
   if (waitFor(start({.arguments = command, .log = log})) != 0)
     throw std::runtime_error(firstError(contentsIn({}, log)));
-  return readRemarks(contentsIn({}, remarks));
+  try {
+    return kernelsAmong(readRemarks(contentsIn({}, remarks)), kernelsOf(code));
+  } catch (const YAML::Exception &) {
+    throw std::runtime_error("clang-22 wrote figures that cannot be read");
+  }
 }
 
 } // namespace unspill::device

@@ -15,9 +15,15 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
+/// Without a byte order mark or CR LF, as the parser has it, so that offsets in it are the same.
+std::string plainText(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  return llvm::join(llvm::split(text.rtrim('\0'), "\r\n"), "\n");
+}
+
 std::string textOf(const Segment &segment, const Files &version) {
   if (segment.path.empty())
-    return segment.data;
+    return plainText(segment.data);
   std::vector<Piece> pieces = piecesOf(segment.path, contentsIn(version, segment.path));
   if (segment.piece >= pieces.size())
     throw std::runtime_error("'" + shortPath(segment.path) +
@@ -26,14 +32,12 @@ std::string textOf(const Segment &segment, const Files &version) {
   if (segment.dropsIncludes)
     for (const Include &line : includesIn(piece.text))
       std::fill(&piece.text[line.begin], &piece.text[line.end], ' ');
-  StringRef text = piece.text;
-  text.consume_front("\xEF\xBB\xBF");
 
   // With this, drivers and Oclgrind report places in the files.
   std::string marked;
   llvm::raw_string_ostream out(marked);
   out << "#line " << piece.line << " \"";
-  out.write_escaped(shortPath(segment.path)) << "\"\n" << text.rtrim('\0');
+  out.write_escaped(shortPath(segment.path)) << "\"\n" << plainText(piece.text);
   return marked;
 }
 
@@ -55,6 +59,8 @@ void addHeaders(Build &build, const std::string &text, const fs::path &includer)
   }
 }
 
+std::string includeLine(const std::string &path) { return "#include \"" + path + "\"\n"; }
+
 bool isWithin(const std::string &path, const fs::path &directory) {
   return *fs::path(path).lexically_relative(directory).begin() != "..";
 }
@@ -69,15 +75,24 @@ Build makeBuild(std::vector<Segment> segments, const BuildOptions &options,
         !llvm::is_contained(build.options, option))
       build.options.push_back(option);
   };
-  for (auto option = options.begin(); option != options.end(); ++option)
-    if (*option == "-I" && option + 1 != options.end())
-      search(*++option);
-    else if (*option == "-D" && option + 1 != options.end())
-      build.options.push_back("-D" + *++option);
-    else if (option->starts_with("-I"))
-      search(option->substr(2));
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    std::string value;
+    auto is = [&](StringRef flag) {
+      if (!StringRef(options[at]).starts_with(flag))
+        return false;
+      value = options[at] == flag && at + 1 < options.size() ? options[++at]
+                                                             : options[at].substr(flag.size());
+      return true;
+    };
+    if (is("-I") || is("-isystem") || is("-iquote"))
+      search(value);
+    else if (is("-D"))
+      build.options.push_back("-D" + value);
+    else if (is("-include") || is("-imacros"))
+      build.options.push_back("-include" + realPath(fs::path(directory) / value));
     else
-      build.options.push_back(*option);
+      build.options.push_back(options[at]);
+  }
   for (const Segment &segment : build.segments)
     if (!segment.path.empty() && !includesIn(textOf(segment, {})).empty())
       search(fs::path(segment.path).parent_path());
@@ -87,6 +102,9 @@ Build makeBuild(std::vector<Segment> segments, const BuildOptions &options,
 
   for (const Segment &segment : build.segments)
     addHeaders(build, textOf(segment, {}), {});
+  for (StringRef option : build.options)
+    if (option.consume_front("-include"))
+      addHeaders(build, includeLine(option.str()), "/");
   build.files = build.headers;
   for (const Segment &segment : build.segments)
     if (!segment.path.empty())
@@ -97,10 +115,18 @@ Build makeBuild(std::vector<Segment> segments, const BuildOptions &options,
 Build makeBuild(const Program &program, const BuildOptions &options) {
   std::vector<Segment> segments;
   for (const Piece &piece : program.pieces) {
-    std::vector<Piece> all = piecesOf(piece.path, contentsIn({}, piece.path));
-    auto index = std::ranges::find(all, piece.offset, &Piece::offset) - all.begin();
-    segments.push_back(
-        {realPath(piece.path), static_cast<std::uint32_t>(index), program.dropsIncludes});
+    std::vector<Piece> all;
+    if (fs::is_regular_file(piece.path))
+      all = piecesOf(piece.path, contentsIn({}, piece.path));
+    auto found = llvm::find_if(all, [&](const Piece &other) {
+      return other.offset == piece.offset && (piece.editable || other.text == piece.text);
+    });
+    // Text from a rules file is in no file, and nor is the line end that follows a source.
+    if (found == all.end())
+      segments.push_back({.data = piece.text});
+    else
+      segments.push_back({realPath(piece.path), static_cast<std::uint32_t>(found - all.begin()),
+                          program.dropsIncludes});
   }
   return makeBuild(std::move(segments), options, ".");
 }
@@ -117,12 +143,17 @@ Code Assembler::assemble(const Build &build, const Files &version) {
   for (const std::string &header : build.headers)
     if (auto edited = version.find(header); edited != version.end())
       headers.insert(*edited);
+  if (!headers.empty())
+    code.mirror = mirror(headers);
+  std::string forcedIncludes;
   // No two drivers read quotes and blanks in options alike, so none is given any.
   for (StringRef option : build.options) {
     bool isPlain = option.find_first_of(" \t\"'\\") == StringRef::npos;
     if (option.consume_front("-I")) {
-      std::string directory = (headers.empty() ? "" : mirror(headers)) + option.str();
+      std::string directory = code.mirror + option.str();
       code.options.push_back("-I" + (isPlain ? directory : linkTo(directory)));
+    } else if (option.consume_front("-include")) {
+      forcedIncludes += includeLine(code.mirror + option.str());
     } else if (!isPlain && option.consume_front("-D")) {
       code.source +=
           "#define " + option.split('=').first.str() + " " + option.split('=').second.str() + "\n";
@@ -130,8 +161,12 @@ Code Assembler::assemble(const Build &build, const Files &version) {
       code.options.push_back(option.str());
     }
   }
-  for (const Segment &segment : build.segments)
+  code.source += forcedIncludes;
+  code.origins[0] = "";
+  for (const Segment &segment : build.segments) {
+    code.origins[code.source.size()] = segment.path;
     code.source += textOf(segment, version) + "\n";
+  }
   return code;
 }
 
@@ -145,7 +180,7 @@ std::string Assembler::linkTo(const std::string &directory) {
 
 std::string Assembler::mirror(const Files &headers) {
   auto [known, isNew] =
-      mirrors.try_emplace(headers, folder.path() + "/" + std::to_string(mirrors.size()));
+      mirrors.try_emplace(headers, realPath(folder.path()) + "/" + std::to_string(mirrors.size()));
   if (!isNew)
     return known->second;
   // Real directories lead down to the headers, and all else in them is a link to the original.

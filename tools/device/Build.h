@@ -16,7 +16,7 @@ using Files = std::map<std::string, std::string>;
 struct Build {
   /// Paths are real paths, and `data` is the text itself.
   std::vector<Segment> segments;
-  /// Every -I is one word with a real path.
+  /// Every -I and -include is one word with a real path.
   BuildOptions options;
   /// The files that it may include.
   std::set<std::string> headers;

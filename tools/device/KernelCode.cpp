@@ -1,6 +1,6 @@
 #include "device/KernelCode.h"
 
-#include "source/Parser.h"
+#include "device/ParsedCode.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -9,13 +9,26 @@ using namespace clang;
 namespace unspill::device {
 namespace {
 
-std::string pathOf(const Unit &unit, const Decl *decl) {
-  return unit.sources().getPresumedLoc(decl->getLocation()).getFilename();
+std::string pathOf(const ParsedCode &code, const Decl *decl) {
+  return code.placeOf(decl->getLocation()).first;
+}
+
+bool packsBits(const Stmt *body) {
+  auto makesFloat = [](const AsTypeExpr *cast) {
+    return cast->getType()->hasFloatingRepresentation() &&
+           !cast->getSrcExpr()->getType()->hasFloatingRepresentation();
+  };
+  auto isIntegerInUnion = [](const MemberExpr *member) {
+    const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+    return field && field->getParent()->isUnion() && member->getType()->hasIntegerRepresentation();
+  };
+  return findNode<AsTypeExpr>(body, makesFloat) || findNode<MemberExpr>(body, isIntegerInUnion);
 }
 
 class Printer {
 public:
-  Printer(const Unit &unit, KernelCode &kernel) : unit(unit), kernel(kernel) {}
+  Printer(const ParsedCode &code, KernelCode &kernel)
+      : code(code), unit(code.unit()), kernel(kernel) {}
 
   void print(const Decl *decl) {
     if (!seen.insert(decl).second)
@@ -28,7 +41,8 @@ public:
       out << unit.text().str().slice(range.begin, range.end);
     }
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
-      kernel.functions.emplace(function->getNameAsString(), pathOf(unit, function));
+      kernel.functions.emplace(function->getNameAsString(), pathOf(code, function));
+      kernel.packsBits |= packsBits(function->getBody());
       printUses(function->getBody());
       // A prototype may carry attributes.
       for (const FunctionDecl *other : function->redecls())
@@ -39,8 +53,8 @@ public:
   }
 
 private:
-  void printUses(const Stmt *code) {
-    forEach<DeclRefExpr>(code, [&](const DeclRefExpr *name) {
+  void printUses(const Stmt *root) {
+    forEach<DeclRefExpr>(root, [&](const DeclRefExpr *name) {
       const auto *function = dyn_cast<FunctionDecl>(name->getDecl());
       const auto *variable = dyn_cast<VarDecl>(name->getDecl());
       if (function && function->getDefinition())
@@ -50,6 +64,7 @@ private:
     });
   }
 
+  const ParsedCode &code;
   const Unit &unit;
   KernelCode &kernel;
   llvm::SmallPtrSet<const Decl *, 16> seen;
@@ -58,8 +73,7 @@ private:
 } // namespace
 
 KernelCodes kernelsOf(const Code &code) {
-  std::shared_ptr<const Unit> unit =
-      parseProgram({{{"<program>.cl", code.source}}, {code.options}});
+  const ParsedCode parsed(code);
 
   // The options stand for the headers: one that was edited is found through another -I.
   std::string common = llvm::join(code.options, " ");
@@ -68,17 +82,17 @@ KernelCodes kernelsOf(const Code &code) {
       common += line;
 
   KernelCodes kernels;
-  for (const FunctionDecl *function : unit->functions()) {
-    if (!isKernel(*function))
-      continue;
-    KernelCode &kernel = kernels[function->getNameAsString()] = {pathOf(*unit, function), common};
-    Printer printer(*unit, kernel);
+  for (const FunctionDecl *function : parsed.kernels()) {
+    KernelCode &kernel = kernels[function->getNameAsString()] = {pathOf(parsed, function), common};
+    Printer printer(parsed, kernel);
     printer.print(function);
-    for (const Decl *decl : unit->declarations())
+    for (const Decl *decl : parsed.unit().declarations())
       if (isa<TypeDecl>(decl))
         printer.print(decl);
   }
   return kernels;
 }
+
+bool parses(const Code &code) { return ParsedCode(code).unit().errors().empty(); }
 
 } // namespace unspill::device

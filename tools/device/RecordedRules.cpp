@@ -2,11 +2,11 @@
 
 #include "device/KernelCode.h"
 #include "device/RecordingFolder.h"
+#include "engine/Relocation.h"
 #include "unspill/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Program.h>
 #include <yaml-cpp/yaml.h>
 
 #include <filesystem>
@@ -63,15 +63,7 @@ std::string programsSection(const Recording &recording, const std::string &folde
     }
     if (llvm::any_of(recorded.segments, std::mem_fn(&Segment::dropsIncludes)))
       program += "    drop-includes: true\n";
-    std::string options;
-    llvm::raw_string_ostream out(options);
-    llvm::interleave(
-        build.options, out,
-        [&](const std::string &option) {
-          llvm::sys::printArg(out, option, /*Quote=*/option.find('\'') != std::string::npos);
-        },
-        " ");
-    buildsOf[program].insert(options);
+    buildsOf[program].insert(joinBuildOptions(build.options));
   }
   std::string yaml = "programs:\n";
   for (const auto &[program, builds] : buildsOf) {

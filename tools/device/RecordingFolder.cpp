@@ -1,6 +1,7 @@
 #include "device/RecordingFolder.h"
 
 #include "device/Matching.h"
+#include "engine/Relocation.h"
 #include "launch/Channel.h"
 #include "launch/Encoding.h"
 #include "unspill/Programs.h"
@@ -74,13 +75,50 @@ std::vector<Segment> withIncludedKernels(const std::vector<Segment> &segments,
   return result;
 }
 
+/// Stores the launch's drafts as data, or says why it has no snapshot.
+void storeDrafts(Launch &launch, const std::string &folder) {
+  for (Memory &memory : launch.memories) {
+    std::string draft = std::exchange(memory.source, {});
+    if (!launch.obstacle.empty())
+      continue;
+    std::string bytes = contentsIn({}, folder + "/" + draft);
+    fs::remove(folder + "/" + draft);
+    if (bytes.back() == draftIsWhole)
+      memory.source = storeData(folder, std::string_view(bytes).substr(0, memory.bytes), ".bin");
+    else
+      launch.obstacle = "it had not started when the program ended";
+  }
+}
+
+bool isWellFormed(const Launch &launch) {
+  auto fits = [&](const Argument &argument) {
+    if (argument.kind != ArgumentKind::Memory)
+      return true;
+    if (argument.memory >= launch.memories.size())
+      return false;
+    std::uint64_t bytes = launch.memories[argument.memory].bytes;
+    return argument.offset <= bytes && argument.bytes <= bytes - argument.offset;
+  };
+  auto matchesGlobal = [&](const Sizes &sizes) {
+    return sizes.empty() || sizes.size() == launch.global.size();
+  };
+  return !launch.obstacle.empty() ||
+         (!launch.global.empty() && launch.global.size() <= 3 && matchesGlobal(launch.local) &&
+          matchesGlobal(launch.offset) && llvm::all_of(launch.arguments, fits));
+}
+
 Recording readRecording(const std::string &path) {
+  const std::string unreadable =
+      "cannot read '" + shortPath(path) + "'; run 'unspill record' again";
   Recording recording;
   try {
     recording = fromJson(contentsIn({}, path));
   } catch (const std::exception &) {
-    throw std::runtime_error("cannot read '" + shortPath(path) + "'; run 'unspill record' again");
+    throw std::runtime_error(unreadable);
   }
+  for (const RecordedBuild &build : recording.builds)
+    if (!llvm::all_of(build.launches, isWellFormed))
+      throw std::runtime_error(unreadable);
   if (recording.version != recordingVersion)
     throw std::runtime_error("'" + shortPath(path) +
                              "' is from another version; run 'unspill record' again");
@@ -108,11 +146,14 @@ Events readEvents(const std::string &folder) {
     events.programsWithoutSource += kind == EventKind::NoSource;
     if (kind != EventKind::Built)
       continue;
+    for (Launch &launch : build.launches)
+      storeDrafts(launch, folder);
     RecordedBuild &known =
         builds.try_emplace({build.source, build.options, build.directory}, build).first->second;
     addNew(known.observations, build.observations);
     addNew(known.launches, build.launches);
   }
+  fs::remove_all(folder + "/" + draftsFolder);
   llvm::append_range(events.builds, llvm::make_second_range(builds));
   return events;
 }
@@ -123,7 +164,7 @@ Recording makeRecording(std::vector<RecordedBuild> builds,
   std::set<std::string> files;
   for (RecordedBuild &build : builds) {
     build.directory = shortPath(build.directory.empty() ? "." : build.directory);
-    std::vector<Segment> matched = matcher.match(contentsIn({}, dataFile(folder, build.source)));
+    std::vector<Segment> matched = matcher.match(loadData(dataFile(folder, build.source)));
     build.segments =
         withIncludedKernels(matched, withLaunches(matched, build, folder, ".").headers);
     for (Segment &segment : build.segments)
@@ -144,7 +185,7 @@ Build restoreBuild(const RecordedBuild &recorded, const std::string &folder,
   std::vector<Segment> segments = recorded.segments;
   for (Segment &segment : segments)
     if (segment.path.empty())
-      segment.data = contentsIn({}, dataFile(folder, segment.data));
+      segment.data = loadData(dataFile(folder, segment.data));
     else
       segment.path = realPath(fs::path(root) / segment.path);
   return withLaunches(std::move(segments), recorded, folder, root);
@@ -154,6 +195,10 @@ LoadedRecording loadRecording(const std::string &folder, const std::set<std::str
   Recording recording = readRecording(folder + "/recording.json");
   std::string data = realPath(folder + "/data"), root = realPath(folder + "/..");
   auto place = [&](const std::string &path) { return realPath(fs::path(root) / path); };
+
+  const Relocation relocation = relocationOf(folder);
+  for (RecordedBuild &recorded : recording.builds)
+    recorded.options = relocation.apply(recorded.options);
 
   LoadedRecording loaded;
   std::set<std::string> unmatched = inputs;
@@ -172,16 +217,14 @@ LoadedRecording loadRecording(const std::string &folder, const std::set<std::str
   if (!unmatched.empty()) {
     Matcher matcher = matcherFor(unmatched);
     for (const RecordedBuild &recorded : recording.builds) {
-      std::vector<Segment> segments =
-          matcher.match(contentsIn({}, dataFile(data, recorded.source)));
+      std::vector<Segment> segments = matcher.match(loadData(dataFile(data, recorded.source)));
       if (llvm::any_of(segments, [](const Segment &segment) { return !segment.path.empty(); }))
         loaded.builds.push_back(withLaunches(std::move(segments), recorded, data, root));
     }
   }
   for (const RecordedFile &file : recording.files)
     if (std::string path = place(file.path); inputs.contains(path))
-      if (std::string bytes = contentsIn({}, dataFile(data, file.data));
-          bytes != contentsIn({}, path))
+      if (std::string bytes = loadData(dataFile(data, file.data)); bytes != contentsIn({}, path))
         loaded.earlier[path] = bytes;
   return loaded;
 }

@@ -1,8 +1,11 @@
 #include "device/Report.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
+
+#include <set>
 
 namespace unspill::device {
 namespace {
@@ -31,8 +34,17 @@ json::Value text(llvm::StringRef bytes) {
   return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
 }
 
+std::vector<std::string_view> unknownIn(const Resources &resources) {
+  std::vector<std::string_view> titles;
+  for (const Column &column : columns)
+    if (resources.*column.figure < 0)
+      titles.push_back(column.title);
+  return titles;
+}
+
 json::Value toJson(const Resources &resources) {
   json::Object object{
+      {"whyUnknown", text(unknownIn(resources).empty() ? "" : resources.whyUnknown)},
       {"scratchVariables", json::Array(llvm::map_range(resources.scratchVariables, text))}};
   for (const Column &column : columns) {
     std::int64_t figure = resources.*column.figure;
@@ -51,7 +63,8 @@ json::Value toJson(const KernelReport &kernel) {
   if (const std::optional<Measurement> &measured = kernel.measurement)
     time = json::Object{{"secondsBefore", measured->secondsBefore},
                         {"secondsAfter", measured->secondsAfter},
-                        {"speedUp", measured->speedUp()}};
+                        {"speedUp", measured->speedUp()},
+                        {"tooShort", measured->isTooShort}};
   return json::Object{{"name", text(kernel.name)},   {"build", text(kernel.build)},
                       {"changed", kernel.isChanged}, {"resources", std::move(usages)},
                       {"time", std::move(time)},     {"note", text(kernel.note)}};
@@ -61,16 +74,38 @@ json::Value toJson(const KernelReport &kernel) {
 
 std::string describeChange(const Usage &usage, const Column &column, std::string_view arrow) {
   auto side = [&](const Resources &resources) {
-    return resources.*column.figure < 0 ? "-" : std::to_string(resources.*column.figure);
+    return resources.*column.figure < 0 ? "unknown" : std::to_string(resources.*column.figure);
   };
   return joinSides(side(usage.before), side(usage.after), arrow);
 }
 
 std::string describeScratch(const Usage &usage, std::string_view arrow) {
   auto side = [](const Resources &resources) {
-    return resources.scratchVariables.empty() ? "-" : llvm::join(resources.scratchVariables, ", ");
+    if (resources.scratchVariables.empty())
+      return std::string(resources.scratchBytes == 0 ? "-" : "unknown");
+    return llvm::join(resources.scratchVariables, ", ");
   };
   return joinSides(side(usage.before), side(usage.after), arrow);
+}
+
+std::vector<std::string> footnotesOf(const FileReport &file) {
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> notes;
+  if (!file.note.empty())
+    notes.insert(file.note);
+  for (const KernelReport &kernel : file.kernels) {
+    for (const Usage &usage : kernel.usages)
+      for (const Resources *resources : {&usage.before, &usage.after})
+        if (std::vector<std::string_view> titles = unknownIn(*resources); !titles.empty())
+          notes.insert("unknown on " + usage.compiler + ": " + llvm::join(titles, ", ") + "; " +
+                       resources->whyUnknown);
+        else if (resources->scratchBytes > 0 && resources->scratchVariables.empty())
+          notes.insert("unknown on " + usage.compiler + ": what is in scratch; it names nothing");
+    if (!kernel.note.empty())
+      notes.insert(kernel.name + " was not timed: " + kernel.note);
+    if (kernel.measurement && kernel.measurement->isTooShort)
+      notes.insert(kernel.name + " runs too briefly for its speed-up to mean much");
+  }
+  return notes.takeVector();
 }
 
 void printTable(const Report &report, llvm::raw_ostream &out) {
@@ -91,13 +126,11 @@ void printTable(const Report &report, llvm::raw_ostream &out) {
                               : "-");
         row.push_back(describeScratch(usage, "->"));
       }
-    if (rows.size() == 1)
-      continue;
     out << file.path << "\n";
-    printRows(rows, out);
-    for (const KernelReport &kernel : file.kernels)
-      if (!kernel.note.empty())
-        out << "  " << kernel.name << " was not timed: " << kernel.note << "\n";
+    if (rows.size() > 1)
+      printRows(rows, out);
+    for (const std::string &note : footnotesOf(file))
+      out << "  " << note << "\n";
   }
 }
 
@@ -107,8 +140,10 @@ void printJson(const Report &report, llvm::raw_ostream &out) {
     json::Array kernels;
     for (const KernelReport &kernel : file.kernels)
       kernels.push_back(toJson(kernel));
-    files.push_back(json::Object{
-        {"path", text(file.path)}, {"diff", text(file.diff)}, {"kernels", std::move(kernels)}});
+    files.push_back(json::Object{{"path", text(file.path)},
+                                 {"diff", text(file.diff)},
+                                 {"kernels", std::move(kernels)},
+                                 {"note", text(file.note)}});
   }
   json::Value device = report.device.empty() ? nullptr : text(report.device);
   out << llvm::formatv("{0:2}\n", json::Value(json::Object{{"version", 1},

@@ -19,6 +19,8 @@ struct Usage {
 struct Measurement {
   double secondsBefore = 0;
   double secondsAfter = 0;
+  /// The launches are so short that the speed-up means little.
+  bool isTooShort = false;
 
   double speedUp() const { return secondsBefore / secondsAfter; }
 };
@@ -39,6 +41,8 @@ struct FileReport {
   std::string path;
   std::string diff;
   std::vector<KernelReport> kernels;
+  /// Why there are no kernels, if there are none.
+  std::string note;
 };
 
 struct Report {
@@ -68,5 +72,7 @@ inline constexpr Column columns[] = {{"scratch bytes", "scratchBytes", &Resource
 /// "804 -> 0", or one side alone if both are the same.
 std::string describeChange(const Usage &usage, const Column &column, std::string_view arrow);
 std::string describeScratch(const Usage &usage, std::string_view arrow);
+/// What the figures of a file leave unsaid: why some are unknown, and what was not timed.
+std::vector<std::string> footnotesOf(const FileReport &file);
 
 } // namespace unspill::device

@@ -106,8 +106,9 @@ void printResources(const FileReport &file, raw_ostream &out) {
       for (const Column &column : columns) {
         std::int64_t growth = usage.after.*column.figure - usage.before.*column.figure;
         // Registers and __local are there to be spent.
-        bool isJudged =
-            growth != 0 && (column.moreIsBetter || column.figure == &Resources::scratchBytes);
+        bool isJudged = std::min(usage.before.*column.figure, usage.after.*column.figure) >= 0 &&
+                        growth != 0 &&
+                        (column.moreIsBetter || column.figure == &Resources::scratchBytes);
         out << "<td class='figure"
             << (!isJudged                             ? ""
                 : (growth > 0) == column.moreIsBetter ? " better"
@@ -116,8 +117,6 @@ void printResources(const FileReport &file, raw_ostream &out) {
       }
       out << "<td>" << escaped(describeScratch(usage, "\u2192")) << "\n";
     }
-    if (!kernel.note.empty())
-      out << "<tr><td><td colspan=6 class=worse>Not timed: " << escaped(kernel.note) << "\n";
     out << "</tbody>\n";
   }
   out << "</table></div>\n";
@@ -153,11 +152,13 @@ void printPage(const Report &report, raw_ostream &out) {
   printChart(report, out);
   for (bool withDiff : {true, false})
     for (const FileReport &file : report.files) {
-      if (file.diff.empty() == withDiff || (file.kernels.empty() && !withDiff))
+      if (file.diff.empty() == withDiff)
         continue;
       out << "<h2>" << escaped(file.path) << "</h2>\n";
       if (!file.kernels.empty())
         printResources(file, out);
+      for (const std::string &note : footnotesOf(file))
+        out << "<p>" << escaped(note) << "</p>\n";
       if (withDiff)
         printDiff(file.diff, out);
     }

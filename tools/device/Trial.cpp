@@ -1,5 +1,7 @@
 #include "device/Trial.h"
 
+#include "device/Timings.h"
+
 #include <llvm/Support/FormatVariadic.h>
 
 namespace unspill::device {
@@ -9,9 +11,10 @@ constexpr double slowestRewrite = 10;
 
 } // namespace
 
-Trial::Trial(Runner &runner, const TrialOptions &options, Code code, Launch given)
+Trial::Trial(Runner &runner, const TrialOptions &options, Code code, Launch given,
+             std::optional<Simulation> simulated)
     : runner(runner), options(options), original(std::move(code)), launch(std::move(given)),
-      limit(options.timeoutSeconds) {
+      limit(options.timeoutSeconds), simulatedOriginal(std::move(simulated)) {
   if (!launch.obstacle.empty()) {
     unusable = {Status::NotRun, launch.obstacle};
     return;
@@ -34,7 +37,10 @@ Trial::Trial(Runner &runner, const TrialOptions &options, Code code, Launch give
 }
 
 Reply Trial::run(const Code &code) {
-  return runner.ask({.action = Action::Compare, .codes = {code}, .tolerance = options.tolerance},
+  return runner.ask({.action = Action::Compare,
+                     .codes = {code},
+                     .tolerance = options.tolerance,
+                     .packsBits = options.packsBits},
                     limit);
 }
 
@@ -75,8 +81,15 @@ Outcome Trial::verify(const Code &rewrite) {
   Simulation simulated =
       simulatedOriginal->skipped.empty() ? simulate(rewrite, launch, 3) : *simulatedOriginal;
   for (const auto &[kind, fault] : simulated.faults)
-    if (!simulatedOriginal->faults.contains(kind))
+    if (!simulatedOriginal->faults.contains(kind) &&
+        !(simulatedOriginal->missesRaces && kind.find("race") != std::string::npos))
       return {Status::Failed, "Oclgrind: " + fault};
+  if (simulated.missesRaces)
+    return {Status::NotRun, outcome.text +
+                                ", but the original has so many faults that Oclgrind "
+                                "cannot show a new one; fix those, or use "
+                                "--no-oclgrind. One is: " +
+                                simulated.faults.begin()->second};
   if (!simulated.skipped.empty())
     outcome.text += "; not run on Oclgrind: " + simulated.skipped;
   else if (!simulated.faults.empty())
@@ -90,6 +103,24 @@ Outcome Trial::verify(const Code &rewrite) {
 std::optional<std::vector<Timing>> Trial::time(const std::vector<Code> &codes) {
   Reply reply = runner.ask({.action = Action::Time, .codes = codes}, limit * codes.size());
   return reply.error.empty() ? std::optional(reply.timings) : std::nullopt;
+}
+
+Outcome Trial::race(const Code &rewrite, Outcome passed) {
+  std::optional<std::vector<Timing>> times = time({original, rewrite});
+  if (!times)
+    return {Status::Failed, "the rewrite failed while it was being timed"};
+  if (!beats(times->front(), times->back()))
+    return passed;
+  return {Status::Slower,
+          llvm::formatv("{0}; but it takes {1:f3} ms, and the original {2:f3} ms", passed.text,
+                        times->back().seconds * 1e3, times->front().seconds * 1e3)};
+}
+
+Reply Trial::probe(const Code &code, unsigned marks) {
+  Reply built = runner.ask({.action = Action::Build, .codes = {code}}, limit);
+  return built.error.empty()
+             ? runner.ask({.action = Action::Probe, .codes = {code}, .marks = marks}, limit)
+             : built;
 }
 
 } // namespace unspill::device

@@ -15,6 +15,10 @@ struct TrialOptions {
   /// For a build, or for a run of the original. A rewrite also gets a multiple of the original's.
   double timeoutSeconds = 60;
   bool useOclgrind = true;
+  /// On a GPU, time a rewrite that has passed, and do not pass it if it is slower.
+  bool rejectsSlower = false;
+  /// As in Request.
+  bool packsBits = false;
 };
 
 /// From the best to the worst.
@@ -22,6 +26,8 @@ enum class Status {
   Passed,
   /// Nothing is known about the rewrite.
   NotRun,
+  /// It gives the same results, later.
+  Slower,
   /// The original disagrees with itself, so nothing can be known.
   Unstable,
   Failed,
@@ -35,11 +41,14 @@ struct Outcome {
 /// The runner holds one baseline, so a new trial on it ends the one before.
 class Trial {
 public:
-  /// Runs the original, twice.
-  Trial(Runner &runner, const TrialOptions &options, Code original, Launch launch);
+  /// Runs the original, twice. `simulated` is how it went on Oclgrind, if that is known.
+  Trial(Runner &runner, const TrialOptions &options, Code original, Launch launch,
+        std::optional<Simulation> simulated = {});
 
   /// Why no rewrite can pass, if none can.
   const std::optional<Outcome> &obstacle() const { return unusable; }
+  /// If not, a rewrite that does nothing at all agrees with it.
+  bool originalChangesMemory() const { return originalWrites; }
 
   /// Compares results on the device.
   Outcome compare(const Code &rewrite);
@@ -47,6 +56,10 @@ public:
   Outcome verify(const Code &rewrite);
   /// The codes must have passed `compare`. Returns nothing if one fails all the same.
   std::optional<std::vector<Timing>> time(const std::vector<Code> &codes);
+  /// Turns the outcome of a rewrite that has passed into `Slower`, if it is.
+  Outcome race(const Code &rewrite, Outcome passed);
+  /// See Action::Probe.
+  Reply probe(const Code &code, unsigned marks);
 
 private:
   Reply run(const Code &code);

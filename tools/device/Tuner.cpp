@@ -1,5 +1,7 @@
 #include "device/Tuner.h"
 
+#include "device/Timings.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
@@ -10,15 +12,6 @@ namespace {
 
 /// The winner is verified on all launches, but only the largest few are timed.
 constexpr std::size_t mostTimedLaunches = 3;
-/// A gain counts if it exceeds both.
-constexpr double leastGain = 0.02;
-constexpr double leastStandardErrors = 3;
-
-bool beats(const Timing &one, const Timing &other) {
-  return other.seconds - one.seconds >
-         std::max(leastGain * other.seconds,
-                  leastStandardErrors * std::hypot(one.noise, other.noise));
-}
 
 struct Entrant {
   Candidate *candidate;
@@ -36,9 +29,11 @@ public:
 
   Tuning run(std::span<const Round> rounds, const Rewriter &rewriter) {
     chooseLaunches();
+    result.isTooShort &= tracks.empty();
+    if (result.isTooShort || !tracks.empty())
+      result.obstacle.clear();
     if (tracks.empty())
       return result;
-    result.obstacle.clear();
     for (const Round &round : rounds) {
       if (isLate())
         break;
@@ -85,12 +80,29 @@ private:
       };
       if (tracks.size() == mostTimedLaunches || llvm::any_of(tracks, isAlike))
         continue;
-      if (const std::optional<Outcome> &obstacle = trialOn(tracks.emplace_back(track)).obstacle()) {
-        result.obstacle = obstacle->text;
+      if (!canBeTimed(tracks.emplace_back(track))) {
         tracks.pop_back();
         current = nullptr;
       }
     }
+  }
+
+  /// If not, the result says why.
+  bool canBeTimed(const Track &track) {
+    Trial &trial = trialOn(track);
+    std::optional<std::vector<Timing>> times;
+    if (!trial.obstacle())
+      times = trial.time({codeOf(track, {})});
+    if (!times) {
+      result.obstacle = trial.obstacle() ? trial.obstacle()->text
+                                         : "the original failed while it was being timed";
+      return false;
+    }
+    if (times->front().seconds >= shortestTimedSeconds(verifier.runner().isGpu()))
+      return true;
+    result.isTooShort = true;
+    result.originalSeconds = std::max(result.originalSeconds, times->front().seconds);
+    return false;
   }
 
   Code codeOf(const Track &track, const Files &files) {
@@ -174,7 +186,8 @@ private:
     for (const KernelVerdict &verdict : verifier.verify(builds, {.after = candidate.files}))
       for (const auto &[launch, outcome] : verdict.outcomes)
         if (outcome.status == Status::Failed ||
-            (verdict.name == kernel && outcome.status == Status::Unstable))
+            (verdict.name == kernel && verdict.status != Status::Passed &&
+             outcome.status == verdict.status))
           candidate.problem = outcome.text;
     return candidate.problem.empty();
   }

@@ -18,6 +18,8 @@ struct Candidate {
 struct Tuning {
   /// Why the kernel could not be tuned; empty if it was.
   std::string obstacle;
+  /// No launch runs long enough to show a gain, so nothing was tried.
+  bool isTooShort = false;
   /// Verified, and faster than the original by more than the noise, or else the original.
   Candidate winner{noRules};
   double originalSeconds = 0;

@@ -8,6 +8,8 @@ namespace unspill::device {
 namespace {
 
 constexpr std::size_t longestOptions = 60;
+/// For one kernel in one build. Each takes seconds.
+constexpr std::size_t mostDerivedLaunches = 12;
 
 std::string describe(const Launch &launch, const Build &build) {
   std::string options = describeOptions(build);
@@ -16,16 +18,9 @@ std::string describe(const Launch &launch, const Build &build) {
   return describeSizes(launch) + (options.empty() ? "" : ", " + options);
 }
 
-void conclude(KernelVerdict &verdict) {
-  std::set<Status> statuses;
-  for (const auto &[launch, outcome] : verdict.outcomes)
-    if (outcome.status != Status::NotRun)
-      statuses.insert(outcome.status);
-  verdict.status = statuses.empty() ? Status::NotRun : *statuses.rbegin();
-  if (verdict.outcomes.empty())
-    verdict.outcomes.push_back({"",
-                                {Status::NotRun, "it has no launch; run 'unspill record' on its "
-                                                 "application, or add one to the rules file"}});
+bool speaksAgainst(const KernelVerdict &verdict) {
+  return llvm::any_of(verdict.outcomes,
+                      [](const auto &entry) { return entry.second.status > Status::NotRun; });
 }
 
 } // namespace
@@ -55,11 +50,112 @@ BuildPair Verifier::pair(const Build &build, const Versions &versions) {
   return pair;
 }
 
-Outcome Verifier::verify(const BuildPair &pair, const Launch &launch) {
-  std::string key = encode(Request{.codes = {pair.before, pair.after}, .launch = launch});
-  if (!known.contains(key))
-    known[key] = Trial(runner(), options, pair.before, launch).verify(pair.after);
+Verifier::Run Verifier::judge(const Subject &subject, const Launch &launch,
+                              std::optional<Simulation> simulated) {
+  const bool isDerived = simulated.has_value();
+  TrialOptions own = options;
+  own.packsBits = subject.kernel.code.packsBits;
+  Trial trial(runner(), own, subject.pair.before, launch, std::move(simulated));
+  Run run{trial.verify(subject.pair.after), !trial.obstacle()};
+  Status &status = run.outcome.status;
+  if (status == Status::Passed && subject.kernel.isChanged && !trial.originalChangesMemory())
+    status = Status::NotRun;
+  if (status == Status::Passed && options.rejectsSlower && !isDerived && runner().isGpu())
+    run.outcome = trial.race(subject.pair.after, run.outcome);
+  if (subject.probe.marks > 0 &&
+      (status == Status::Passed || (status == Status::Failed && isDerived)))
+    run.marked = trial.probe(subject.probe.code, subject.probe.marks);
+  return run;
+}
+
+const Verifier::Run &Verifier::runOnce(const Subject &subject, const Launch &launch,
+                                       bool isDerived) {
+  const Code &original = subject.pair.before;
+  const std::string key =
+      encode(Request{.codes = {original, subject.pair.after}, .launch = launch}) +
+      (isDerived ? "derived" : "");
+  if (auto found = known.find(key); found != known.end())
+    return found->second;
+  if (!isDerived)
+    return known[key] = judge(subject, launch, std::nullopt);
+  // No host has made this launch. The rewrite must agree on it only if the original has no fault.
+  for (const Launch &fitted : {launch, withOtherBuffers(launch)})
+    if (Simulation simulated = simulate(original, fitted, 3); simulated.isClean())
+      return known[key] = judge(subject, fitted, simulated);
   return known[key];
+}
+
+void Verifier::runLaunches(const Subject &subject, Findings &findings) {
+  findings.coverage.expect(subject.probe.branches);
+  std::vector<DerivedLaunch> seeds;
+  for (const Launch &launch : subject.kernel.launches) {
+    const Run &run = runOnce(subject, launch, /*isDerived=*/false);
+    findings.verdict.outcomes.emplace_back(describe(launch, subject.build), run.outcome);
+    findings.coverage.add(subject.probe.branches, run.marked.marks);
+    if (!run.marked.error.empty())
+      findings.probeError = run.marked.error;
+    else if (run.isUsable && seeds.empty())
+      seeds.push_back({launch});
+  }
+  if (options.useOclgrind && !speaksAgainst(findings.verdict))
+    runDerived(subject, std::move(seeds), findings);
+}
+
+void Verifier::runDerived(const Subject &subject, std::vector<DerivedLaunch> seeds,
+                          Findings &findings) {
+  Coverage &coverage = findings.coverage;
+  std::vector<Branch> branches = subject.probe.branches;
+  std::ranges::stable_partition(branches,
+                                [&](const Branch &branch) { return coverage.isMissing(branch); });
+  std::vector<Launch> tried;
+  for (const Branch &branch : branches) {
+    // A launch that has reached an outer branch is the best start for those within it.
+    std::vector<DerivedLaunch> candidates;
+    for (const DerivedLaunch &seed : llvm::reverse(seeds))
+      llvm::append_range(candidates, deriveLaunches(seed, branch.controls));
+    for (const DerivedLaunch &derived : candidates) {
+      if (coverage.hasRun(branch) || (!coverage.isMissing(branch) && !branch.isDecidedByLaunch))
+        break;
+      if (llvm::is_contained(tried, derived.launch))
+        continue;
+      if (tried.size() == mostDerivedLaunches)
+        return;
+      const Run &run = runOnce(subject, tried.emplace_back(derived.launch), /*isDerived=*/true);
+      const bool isNew = coverage.add(subject.probe.branches, run.marked.marks);
+      const bool hasFailed = run.outcome.status == Status::Failed;
+      // Only a branch that is meant for another group size or offset shows that it is allowed.
+      if (!isNew && (!hasFailed || derived.changesRange))
+        continue;
+      findings.verdict.outcomes.emplace_back(describe(derived.launch, subject.build) +
+                                                 ", derived with " + derived.change,
+                                             run.outcome);
+      if (hasFailed)
+        return;
+      seeds.push_back(derived);
+    }
+  }
+}
+
+KernelVerdict Verifier::conclude(Findings findings) {
+  KernelVerdict &verdict = findings.verdict;
+  std::set<Status> statuses;
+  for (const auto &[launch, outcome] : verdict.outcomes)
+    if (outcome.status != Status::NotRun)
+      statuses.insert(outcome.status);
+  verdict.status = statuses.empty() ? Status::NotRun : *statuses.rbegin();
+  if (verdict.outcomes.empty())
+    verdict.outcomes.push_back({"",
+                                {Status::NotRun, "it has no launch; run 'unspill record' on its "
+                                                 "application, or add one to the rules file"}});
+  const std::string cure = !findings.probeError.empty()
+                               ? "the run that looks for it failed: " + findings.probeError
+                               : "record or state a launch that does";
+  if (std::optional<Outcome> shortfall = findings.coverage.shortfall(cure);
+      shortfall && verdict.status == Status::Passed) {
+    verdict.status = shortfall->status;
+    verdict.outcomes.emplace_back("", *shortfall);
+  }
+  return std::move(verdict);
 }
 
 std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const Versions &versions,
@@ -67,30 +163,33 @@ std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const
   auto differs = [&](const std::string &path) {
     return versions.before.contains(path) || versions.after.contains(path);
   };
-  std::map<std::pair<std::string, std::string>, KernelVerdict> verdicts;
+  std::map<std::pair<std::string, std::string>, Findings> all;
   for (const Build &build : builds) {
     if (llvm::none_of(build.files, differs))
       continue;
     BuildPair codes = pair(build, versions);
+    std::vector<std::string> changed;
+    for (const KernelPair &kernel : codes.kernels)
+      if (kernel.isChanged)
+        changed.push_back(kernel.name);
+    std::map<std::string, Probe> probes =
+        makeProbes(build, versions.before, versions.after, changed, assembler);
     for (const KernelPair &kernel : codes.kernels) {
       if (!kernel.isChanged && (!evenUnchanged || kernel.launches.empty()))
         continue;
-      KernelVerdict &verdict =
-          verdicts.try_emplace({kernel.code.path, kernel.name}, kernel.code.path, kernel.name)
-              .first->second;
+      Findings &findings = all.try_emplace({kernel.code.path, kernel.name},
+                                           KernelVerdict{kernel.code.path, kernel.name})
+                               .first->second;
       for (const auto &[function, path] : kernel.code.functions)
-        verdict.functions.insert(function);
-      verdict.files.insert(build.files.begin(), build.files.end());
-      for (const Launch &launch : kernel.launches)
-        verdict.outcomes.emplace_back(describe(launch, build), verify(codes, launch));
+        findings.verdict.functions.insert(function);
+      findings.verdict.files.insert(build.files.begin(), build.files.end());
+      runLaunches({build, codes, kernel, probes[kernel.name]}, findings);
     }
   }
-  std::vector<KernelVerdict> all;
-  for (KernelVerdict &verdict : llvm::make_second_range(verdicts)) {
-    conclude(verdict);
-    all.push_back(std::move(verdict));
-  }
-  return all;
+  std::vector<KernelVerdict> verdicts;
+  for (Findings &findings : llvm::make_second_range(all))
+    verdicts.push_back(conclude(std::move(findings)));
+  return verdicts;
 }
 
 } // namespace unspill::device

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "device/Build.h"
+#include "device/Coverage.h"
+#include "device/DerivedLaunches.h"
 #include "device/KernelCode.h"
 #include "device/Trial.h"
 
@@ -36,7 +38,7 @@ struct KernelVerdict {
   std::set<std::string> functions;
   /// All the files of its builds.
   std::set<std::string> files;
-  /// Each launch in words, and how it went. If there was no launch, one entry says so.
+  /// Each launch in words, and how it went. An entry with no launch is about all of them.
   std::vector<std::pair<std::string, Outcome>> outcomes;
 };
 
@@ -47,7 +49,7 @@ public:
   BuildPair pair(const Build &build, const Versions &versions);
 
   /// Judges the kernels that differ and, with `evenUnchanged`, all others that have a launch.
-  /// A kernel passes if a launch passed and none spoke against it.
+  /// A kernel passes if a launch passed, none spoke against it, and its rewritten branches ran.
   std::vector<KernelVerdict> verify(std::span<const Build> builds, const Versions &versions,
                                     bool evenUnchanged = false);
 
@@ -59,10 +61,37 @@ public:
   Assembler assembler;
 
 private:
-  Outcome verify(const BuildPair &pair, const Launch &launch);
+  /// A kernel in one build.
+  struct Subject {
+    const Build &build;
+    const BuildPair &pair;
+    const KernelPair &kernel;
+    const Probe &probe;
+  };
+
+  struct Run {
+    Outcome outcome;
+    /// Whether the original ran, so that other launches may be derived from this one.
+    bool isUsable = false;
+    /// What the probe answered.
+    Reply marked;
+  };
+
+  /// All that is known of a kernel so far.
+  struct Findings {
+    KernelVerdict verdict;
+    Coverage coverage;
+    std::string probeError;
+  };
+
+  Run judge(const Subject &subject, const Launch &launch, std::optional<Simulation> simulated);
+  const Run &runOnce(const Subject &subject, const Launch &launch, bool isDerived);
+  void runLaunches(const Subject &subject, Findings &findings);
+  void runDerived(const Subject &subject, std::vector<DerivedLaunch> seeds, Findings &findings);
+  static KernelVerdict conclude(Findings findings);
 
   std::optional<Runner> device;
-  std::map<std::string, Outcome> known;
+  std::map<std::string, Run> known;
 };
 
 } // namespace unspill::device

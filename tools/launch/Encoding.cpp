@@ -21,12 +21,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, version, builds, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, kind, build)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Code, source, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, device, codes, launch, tolerance,
-                                   chooseGroupSize)
+                                   chooseGroupSize, packsBits, marks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, kernel, scratchBytes, registers, localBytes,
-                                   occupancy, scratchVariables)
+                                   occupancy, scratchVariables, whyUnknown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, seconds, noise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, error, device, isGpu, kernels, difference, largestError,
-                                   wrote, timings)
+                                   wrote, timings, marks)
 // NOLINTEND(bugprone-*)
 
 template <typename Message> std::string encode(const Message &message) {

@@ -32,7 +32,8 @@ struct Memory {
   std::uint64_t bytes = 0;
   ImageShape image;
   Fill fill = Fill::Snapshot;
-  /// For a snapshot, the file that holds it. Otherwise the name of a scalar type.
+  /// For a snapshot, the file that holds it, which is cut or repeated to fit. Otherwise the name of
+  /// a scalar type.
   std::string source;
   /// The constant, or the bound of random values, in decimal.
   std::string value;

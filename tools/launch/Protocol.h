@@ -3,6 +3,8 @@
 
 #include "launch/Launch.h"
 
+#include <map>
+
 namespace unspill::device {
 
 /// The descriptor on which the runner listens. Its standard output belongs to drivers and printf.
@@ -12,6 +14,13 @@ inline constexpr int runnerChannel = 3;
 struct Code {
   std::string source;
   std::vector<std::string> options;
+
+  // The rest is not sent to the runner.
+
+  /// The file that each stretch of `source` is from, by the stretch's offset. Empty for host text.
+  std::map<std::size_t, std::string> origins;
+  /// If headers are edited: the folder in which they lie, each under its own absolute path.
+  std::string mirror;
 
   auto operator<=>(const Code &) const = default;
 };
@@ -27,6 +36,9 @@ enum class Action {
   Compare,
   /// Times all of `codes`, in turns, on the baseline's inputs.
   Time,
+  /// Runs `codes[0]` on the baseline's inputs and one more buffer, of `marks` zeroed uints, and
+  /// answers with that buffer.
+  Probe,
 };
 
 struct Request {
@@ -38,6 +50,9 @@ struct Request {
   double tolerance = -1;
   /// Where the launch leaves the group size to the driver, choose a large one.
   bool chooseGroupSize = false;
+  /// The kernel keeps other data in floating-point values, so any of their bits may count.
+  bool packsBits = false;
+  std::uint32_t marks = 0;
 };
 
 /// A figure is -1 where its source does not give it.
@@ -49,6 +64,8 @@ struct Resources {
   /// Waves or warps that fit on one SIMD unit.
   std::int64_t occupancy = -1;
   std::vector<std::string> scratchVariables;
+  /// Why the figures that are -1 are.
+  std::string whyUnknown;
 };
 
 struct Timing {
@@ -70,6 +87,7 @@ struct Reply {
   /// Whether the baseline's run changed any memory.
   bool wrote = false;
   std::vector<Timing> timings;
+  std::vector<std::uint32_t> marks;
 };
 
 } // namespace unspill::device

@@ -2,6 +2,7 @@
 //
 //   .unspill/recording.json   a Recording
 //   .unspill/rules.yaml       what the other commands need of it, as a rules file
+//   .unspill/root             the directory that it was made in
 //   .unspill/data/            sources and snapshots, named by their contents
 #pragma once
 
@@ -17,6 +18,10 @@ inline constexpr const char *launchCapVariable = "UNSPILL_RECORD_LAUNCH_BYTES";
 inline constexpr const char *totalCapVariable = "UNSPILL_RECORD_TOTAL_BYTES";
 /// The file in that folder to which every recorded process appends its events.
 inline constexpr const char *eventsFile = "events";
+/// The folder in it that holds drafts. A draft is a file into which the driver reads a snapshot and
+/// then one byte more, `draftIsWhole`.
+inline constexpr const char *draftsFolder = "drafts";
+inline constexpr char draftIsWhole = 1;
 
 /// One way in which a kernel was launched. Unlike snapshots, these are noted for every launch.
 struct Observation {
@@ -68,7 +73,7 @@ struct Recording {
 enum class EventKind {
   /// A process's loader took the layer.
   Loaded,
-  /// `build` adds to the build of the same source, options and directory.
+  /// `build` adds to the build of the same source, options and directory. Its snapshots are drafts.
   Built,
   /// A program came from a binary or was linked from several, so it has no one source.
   NoSource,
@@ -82,5 +87,7 @@ struct Event {
 /// Stores `bytes` in `folder` under a name that depends only on them, and returns the name.
 /// Throws if it cannot.
 std::string storeData(const std::string &folder, std::string_view bytes, std::string_view suffix);
+/// Reads a file that `storeData` wrote. Throws if it is gone or no longer holds the same bytes.
+std::string loadData(const std::string &path);
 
 } // namespace unspill::device

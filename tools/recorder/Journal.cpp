@@ -4,11 +4,27 @@
 #include "launch/Encoding.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <system_error>
 
 namespace unspill::device {
+namespace {
+
+/// A write past the limit on the size of files would kill the program.
+bool mayGrowTo(std::uint64_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
+}
+
+[[noreturn]] void failToWrite(int cause) {
+  throw std::system_error(cause, std::generic_category(), "its arguments could not be saved");
+}
+
+} // namespace
 
 Journal *Journal::get() {
   // Never destroyed: programs call OpenCL from their exit handlers.
@@ -35,11 +51,14 @@ void Journal::append(const Event &event) const {
       open((folder + "/" + eventsFile).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0)
     return;
-  [[maybe_unused]] ssize_t written = write(file, bytes.data(), bytes.size());
+  if (mayGrowTo(lseek(file, 0, SEEK_END) + bytes.size()))
+    std::ignore = write(file, bytes.data(), bytes.size());
   close(file);
 }
 
 std::string Journal::store(std::string_view bytes, std::string_view suffix) const {
+  if (!mayGrowTo(bytes.size()))
+    failToWrite(EFBIG);
   return storeData(folder, bytes, suffix);
 }
 
@@ -52,5 +71,28 @@ std::string Journal::reserve(std::uint64_t bytes) {
   total -= bytes;
   return "the recording was full; raise --max-total-mb";
 }
+
+Draft Journal::createDraft(std::uint64_t bytes) const {
+  if (!mayGrowTo(bytes))
+    failToWrite(EFBIG);
+  std::string path = folder + "/" + draftsFolder + "/XXXXXX";
+  int file = mkostemp(path.data(), O_CLOEXEC);
+  if (file < 0)
+    failToWrite(errno);
+  // With the blocks allocated, a full disk is an error here and not a signal during the read.
+  int cause = posix_fallocate(file, 0, static_cast<off_t>(bytes));
+  void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  std::shared_ptr<char> mapping;
+  if (pages != MAP_FAILED)
+    mapping = {static_cast<char *>(pages), [bytes](char *start) { munmap(start, bytes); }};
+  if (cause != 0 || !mapping) {
+    unlink(path.c_str());
+    failToWrite(cause != 0 ? cause : ENOMEM);
+  }
+  return {path.substr(folder.size() + 1), mapping};
+}
+
+void Journal::removeDraft(const Draft &draft) const { unlink((folder + "/" + draft.name).c_str()); }
 
 } // namespace unspill::device

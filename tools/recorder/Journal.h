@@ -4,8 +4,16 @@
 #include "launch/Recording.h"
 
 #include <atomic>
+#include <memory>
 
 namespace unspill::device {
+
+/// A file for a snapshot, mapped into memory. What the driver reads into it is kept however the
+/// program ends, so nothing has to wait for the read.
+struct Draft {
+  std::string name;
+  std::shared_ptr<char> bytes;
+};
 
 class Journal {
 public:
@@ -16,6 +24,11 @@ public:
   std::string store(std::string_view bytes, std::string_view suffix) const;
   /// Counts a snapshot against the caps. Returns why there is no room for it, if there is none.
   std::string reserve(std::uint64_t bytes);
+  void release(std::uint64_t bytes) { total -= bytes; }
+
+  /// A draft of `bytes` zeros. Throws if there is no room for it.
+  Draft createDraft(std::uint64_t bytes) const;
+  void removeDraft(const Draft &draft) const;
 
 private:
   std::string folder;

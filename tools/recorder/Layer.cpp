@@ -1,5 +1,6 @@
 // The OpenCL layer behind `unspill record`. Every call goes on to the driver as it came, and no
-// failure to record reaches the program.
+// failure to record reaches the program. The layer never waits for the device, and holds no lock
+// while it calls the driver: what a queue waits for may be up to the thread that is calling.
 #include "recorder/Journal.h"
 #include "recorder/Tracker.h"
 
@@ -17,11 +18,6 @@ cl_icd_dispatch ours;
 
 // Never destroyed: programs call OpenCL from their exit handlers.
 Tracker &tracker = *new Tracker;
-
-/// Guards `unsetUserEvents`, and keeps it from growing while a snapshot's reads are enqueued.
-/// A driver may call the program back from within such a call.
-std::recursive_mutex &gate = *new std::recursive_mutex;
-long unsetUserEvents = 0;
 
 template <typename Action> void quietly(Action action) {
   try {
@@ -74,7 +70,7 @@ void noteKernel(cl_kernel kernel) {
 }
 
 void noteSourceless(cl_program program) {
-  tracker.addProgram(program, "");
+  tracker.setBuild(program, {});
   Journal::get()->append({EventKind::NoSource});
 }
 
@@ -84,12 +80,12 @@ cl_program createProgramWithSource(cl_context context, cl_uint count, const char
   if (program)
     quietly([&] {
       // If the source cannot be stored, the program must not pass for an earlier one.
-      tracker.addProgram(program, "");
+      tracker.setBuild(program, {});
       std::string source;
       for (cl_uint i = 0; i < count; ++i)
         source.append(strings[i], lengths && lengths[i] ? strnlen(strings[i], lengths[i])
                                                         : std::strlen(strings[i]));
-      tracker.addProgram(program, Journal::get()->store(source, ".cl"));
+      tracker.setBuild(program, {.source = Journal::get()->store(source, ".cl")});
     });
   return program;
 }
@@ -99,11 +95,20 @@ using Notify = void (*)(cl_program, void *);
 cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, Notify notify, void *data) {
   // First, because `notify` may already create the kernels.
+  RecordedBuild earlier;
   std::optional<RecordedBuild> build;
-  quietly([&] { build = tracker.addBuild(program, program, options ? options : ""); });
+  quietly([&] {
+    earlier = tracker.buildOf(program);
+    build = tracker.addBuild(program, program, options ? options : "");
+  });
   cl_int status = next.clBuildProgram(program, count, devices, options, notify, data);
-  if (build && status == CL_SUCCESS)
-    quietly([&] { Journal::get()->append({EventKind::Built, *build}); });
+  quietly([&] {
+    // A call that is refused, as it is while the program has kernels, leaves the last build.
+    if (status != CL_SUCCESS)
+      tracker.setBuild(program, earlier);
+    else if (build)
+      Journal::get()->append({EventKind::Built, *build});
+  });
   return status;
 }
 
@@ -163,88 +168,61 @@ cl_int setKernelArgSvmPointer(cl_kernel kernel, cl_uint index, const void *value
   return status;
 }
 
-void noteUserEvent(cl_event) {
-  std::scoped_lock lock(gate);
-  ++unsetUserEvents;
-}
-
-cl_int setUserEventStatus(cl_event event, cl_int executionStatus) {
-  cl_int status = next.clSetUserEventStatus(event, executionStatus);
-  std::scoped_lock lock(gate);
-  unsetUserEvents -= status == CL_SUCCESS;
-  return status;
-}
-
-/// A launch on its way to the journal.
-struct Entry {
-  RecordedBuild build;
+/// `enqueue` makes the program's call, with the wait list that it is given.
+template <typename Enqueue>
+cl_int launch(cl_command_queue queue, cl_kernel kernel, const Range &range, cl_uint waitCount,
+              const cl_event *waitList, Enqueue enqueue) {
+  std::optional<Novelty> novelty;
   std::optional<Snapshot> snapshot;
-  bool launched = false;
-};
-
-void complete(cl_event, cl_int status, void *data) {
-  std::unique_ptr<Entry> entry(static_cast<Entry *>(data));
-  if (entry->launched)
+  if (!range.global.empty() && (waitCount != 0) == (waitList != nullptr))
     quietly([&] {
-      if (entry->snapshot)
-        entry->build.launches.push_back(entry->snapshot->finish(status == CL_COMPLETE));
-      Journal::get()->append({EventKind::Built, entry->build});
+      auto list = [](std::span<const std::size_t> sizes) {
+        return Sizes(sizes.begin(), sizes.end());
+      };
+      novelty = tracker.addLaunch(kernel, range);
+      if (novelty && novelty->snapshot)
+        snapshot.emplace(Launch{novelty->history->name, list(range.global), list(range.local),
+                                list(range.offset)},
+                         novelty->arguments, queue, std::span(waitList, waitCount));
     });
+  // The reads wait for all that the kernel was to wait for.
+  cl_event read = snapshot ? snapshot->lastRead() : nullptr;
+  cl_int status = read ? enqueue(1, &read) : enqueue(waitCount, waitList);
+  if (novelty)
+    quietly([&] {
+      if (status != CL_SUCCESS) {
+        tracker.removeLaunch(*novelty);
+        if (snapshot)
+          snapshot->discard();
+        return;
+      }
+      if (snapshot)
+        novelty->build.launches.push_back(snapshot->recorded());
+      Journal::get()->append({EventKind::Built, novelty->build});
+    });
+  return status;
 }
 
 cl_int enqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const std::size_t *offset, const std::size_t *global, const std::size_t *local,
                      cl_uint waitCount, const cl_event *waitList, cl_event *event) {
-  auto enqueue = [&](cl_uint count, const cl_event *events) {
-    return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
-                                       events, event);
+  auto span = [&](const std::size_t *sizes) {
+    return std::span(sizes, sizes && dimensions <= 3 ? dimensions : 0);
   };
-  std::unique_ptr<Entry> entry;
-  bool mayWait = false;
-  if (global && dimensions >= 1 && dimensions <= 3 && (waitCount != 0) == (waitList != nullptr))
-    quietly([&] {
-      auto span = [&](const std::size_t *sizes) {
-        return std::span(sizes, sizes ? dimensions : 0);
-      };
-      std::optional<Novelty> novelty =
-          tracker.addLaunch(kernel, {span(global), span(local), span(offset)});
-      if (!novelty)
-        return;
-      entry = std::make_unique<Entry>();
-      entry->build = std::move(novelty->build);
-      if (!novelty->wantsSnapshot)
-        return;
-      auto list = [&](const std::size_t *sizes) {
-        return Sizes(sizes, sizes + span(sizes).size());
-      };
-      std::scoped_lock lock(gate);
-      mayWait = unsetUserEvents == 0;
-      entry->snapshot.emplace(Launch{novelty->kernel, list(global), list(local), list(offset)},
-                              novelty->arguments, queue, std::span(waitList, waitCount));
-    });
-  if (!entry)
-    return enqueue(waitCount, waitList);
-
-  // The reads wait for all that the kernel was to wait for.
-  cl_event read = entry->snapshot && !entry->snapshot->reads().empty()
-                      ? entry->snapshot->reads().back()
-                      : nullptr;
-  cl_int status = read ? enqueue(1, &read) : enqueue(waitCount, waitList);
-  entry->launched = status == CL_SUCCESS;
-  // Waiting here saves the snapshot from an abrupt exit. But the reads may be behind a user event
-  // that the program sets only after this call returns.
-  if (read && !mayWait) {
-    next.clSetEventCallback(read, CL_COMPLETE, complete, entry.release());
-    return status;
-  }
-  complete(read, read ? next.clWaitForEvents(1, &read) : CL_COMPLETE, entry.release());
-  return status;
+  return launch(queue, kernel, {span(global), span(local), span(offset)}, waitCount, waitList,
+                [&](cl_uint count, const cl_event *events) {
+                  return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                     local, count, events, event);
+                });
 }
 
 cl_int enqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount,
                    const cl_event *waitList, cl_event *event) {
-  const std::size_t one = 1;
-  return enqueueKernel(queue, kernel, 1, nullptr, &one, &one, waitCount, waitList, event);
+  const std::size_t one[] = {1};
+  return launch(queue, kernel, {one, one}, waitCount, waitList,
+                [&](cl_uint count, const cl_event *events) {
+                  return next.clEnqueueTask(queue, kernel, count, events, event);
+                });
 }
 
 void intercept() {
@@ -257,7 +235,6 @@ void intercept() {
   watch<noteSourceless, &Table::clCreateProgramWithBinary, &Table::clCreateProgramWithIL,
         &Table::clCreateProgramWithBuiltInKernels>();
   watch<noteKernel, &Table::clCreateKernel>();
-  watch<noteUserEvent, &Table::clCreateUserEvent>();
   ours.clCreateProgramWithSource = createProgramWithSource;
   ours.clBuildProgram = buildProgram;
   ours.clCompileProgram = compileProgram;
@@ -266,7 +243,6 @@ void intercept() {
   ours.clCloneKernel = cloneKernel;
   ours.clSetKernelArg = setKernelArg;
   ours.clSetKernelArgSVMPointer = setKernelArgSvmPointer;
-  ours.clSetUserEventStatus = setUserEventStatus;
   ours.clEnqueueNDRangeKernel = enqueueKernel;
   ours.clEnqueueTask = enqueueTask;
 }

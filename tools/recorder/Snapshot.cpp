@@ -1,11 +1,11 @@
 #include "recorder/Snapshot.h"
 
-#include "recorder/Journal.h"
-
-#include <sys/mman.h>
+#include "launch/Errors.h"
 
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
+#include <utility>
 
 namespace unspill::device {
 namespace {
@@ -37,12 +37,17 @@ Memory describeImage(cl_mem image, cl_mem_object_type type) {
   return {.bytes = product(imageRegion(shape)) * size(CL_IMAGE_ELEMENT_SIZE), .image = shape};
 }
 
-/// Not from the heap, where the copy would stay behind in memory that the program gets later.
-std::shared_ptr<char> allocate(std::size_t bytes) {
-  void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED)
-    throw std::runtime_error("there was no memory for a copy of its arguments");
-  return {static_cast<char *>(pages), [bytes](char *start) { munmap(start, bytes); }};
+using Buffer = std::unique_ptr<_cl_mem, cl_api_clReleaseMemObject>;
+
+/// A buffer in the context of `sibling`. It outlives its owner while commands use it.
+Buffer createBuffer(cl_mem sibling, std::size_t bytes, char *contents = nullptr) {
+  auto context = ask<cl_context>(next.clGetMemObjectInfo, sibling, CL_MEM_CONTEXT);
+  cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+  cl_int status = CL_SUCCESS;
+  Buffer buffer(next.clCreateBuffer(context, flags, bytes, contents, &status),
+                next.clReleaseMemObject);
+  require(status);
+  return buffer;
 }
 
 cl_mem parentOf(cl_mem object) {
@@ -58,23 +63,51 @@ cl_mem rootOf(cl_mem object) {
 
 Snapshot::Snapshot(Launch launchSizes, std::span<const BoundArgument> arguments,
                    cl_command_queue queue, std::span<const cl_event> waitList)
-    : launch(std::move(launchSizes)) {
+    : launch(std::move(launchSizes)), queue(queue), waitList(waitList) {
   try {
-    locate(arguments);
+    std::vector<Part> parts = locate(arguments);
     launch.obstacle = Journal::get()->reserve(memoryBytes(launch));
-    for (std::size_t index = 0; launch.obstacle.empty() && index < origins.size(); ++index)
-      enqueueRead(index, queue, events.empty() ? waitList : reads().last(1));
+    if (!launch.obstacle.empty() || parts.empty())
+      return;
+    reserved = memoryBytes(launch);
+    for (Memory &memory : launch.memories)
+      memory.source = drafts->emplace_back(Journal::get()->createDraft(memory.bytes + 1)).name;
+    char whole = draftIsWhole;
+    Buffer seal = createBuffer(parts.front().object, 1, &whole);
+    for (const Part &part : parts)
+      enqueueRead(part);
+    for (std::size_t index = 0; index < drafts->size(); ++index)
+      enqueueRead(seal.get(), 1, (*drafts)[index].bytes.get() + launch.memories[index].bytes);
   } catch (const std::exception &error) {
-    launch.obstacle = error.what();
+    launch.obstacle = explain(error);
+    discard();
   }
 }
 
 Snapshot::~Snapshot() {
-  for (cl_event event : events)
-    next.clReleaseEvent(event);
+  if (!last)
+    return;
+  next.clSetEventCallback(
+      last, CL_COMPLETE,
+      [](cl_event, cl_int, void *mapped) { delete static_cast<std::vector<Draft> *>(mapped); },
+      drafts.release());
+  next.clReleaseEvent(last);
 }
 
-void Snapshot::locate(std::span<const BoundArgument> arguments) {
+void Snapshot::discard() {
+  for (const Draft &draft : *drafts)
+    Journal::get()->removeDraft(draft);
+  Journal::get()->release(std::exchange(reserved, 0));
+}
+
+std::vector<Snapshot::Part> Snapshot::locate(std::span<const BoundArgument> arguments) {
+  /// A whole buffer or image, and where in it the stretch that the arguments cover starts.
+  struct Origin {
+    cl_mem object;
+    std::size_t offset;
+  };
+  std::vector<Origin> origins;
+  std::vector<Part> parts;
   for (const BoundArgument &bound : arguments) {
     if (bound.isSharedVirtualMemory)
       throw std::runtime_error("it takes shared virtual memory, which is not recorded");
@@ -84,6 +117,7 @@ void Snapshot::locate(std::span<const BoundArgument> arguments) {
     cl_mem object = bound.memory;
     auto type = ask<cl_mem_object_type>(next.clGetMemObjectInfo, object, CL_MEM_TYPE);
     Memory memory;
+    argument.offset = 0;
     if (type == CL_MEM_OBJECT_BUFFER) {
       argument.offset = ask<std::size_t>(next.clGetMemObjectInfo, object, CL_MEM_OFFSET);
       memory.bytes = ask<std::size_t>(next.clGetMemObjectInfo, object, CL_MEM_SIZE);
@@ -100,6 +134,8 @@ void Snapshot::locate(std::span<const BoundArgument> arguments) {
       origins.push_back({object, argument.offset});
       launch.memories.push_back(memory);
     }
+    if (std::ranges::find(parts, bound.memory, &Part::object) == parts.end())
+      parts.push_back({bound.memory, argument.memory, argument.offset, argument.bytes});
     // Sub-buffers of one buffer become parts of the one stretch that covers them all.
     std::size_t &start = origins[argument.memory].offset;
     std::uint64_t &bytes = launch.memories[argument.memory].bytes;
@@ -110,58 +146,46 @@ void Snapshot::locate(std::span<const BoundArgument> arguments) {
   for (Argument &argument : launch.arguments)
     if (argument.kind == ArgumentKind::Memory)
       argument.offset -= origins[argument.memory].offset;
+  for (Part &part : parts)
+    part.offset -= origins[part.memory].offset;
+  return parts;
 }
 
-void Snapshot::enqueueRead(std::size_t index, cl_command_queue queue,
-                           std::span<const cl_event> waitList) {
-  const Memory &memory = launch.memories[index];
-  auto [object, offset] = origins[index];
-  char *copy = copies.emplace_back(allocate(memory.bytes)).get();
-  const cl_event *after = waitList.empty() ? nullptr : waitList.data();
-  const std::size_t corner[3] = {};
-  const Sizes region = imageRegion(memory.image);
+template <typename Command> void Snapshot::enqueue(Command command) {
   cl_event done = nullptr;
-  auto flags = ask<cl_mem_flags>(next.clGetMemObjectInfo, object, CL_MEM_FLAGS);
-  if (!(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))) {
-    require(memory.image.type
-                ? next.clEnqueueReadImage(queue, object, CL_FALSE, corner, region.data(), 0, 0,
-                                          copy, waitList.size(), after, &done)
-                : next.clEnqueueReadBuffer(queue, object, CL_FALSE, offset, memory.bytes, copy,
-                                           waitList.size(), after, &done));
-    events.push_back(done);
-    return;
-  }
-
-  // What the host may not read, the device copies to a buffer that it may.
-  auto context = ask<cl_context>(next.clGetMemObjectInfo, object, CL_MEM_CONTEXT);
-  cl_int status = CL_SUCCESS;
-  std::unique_ptr<_cl_mem, cl_api_clReleaseMemObject> staging(
-      next.clCreateBuffer(context, CL_MEM_READ_WRITE, memory.bytes, nullptr, &status),
-      next.clReleaseMemObject);
-  require(status);
-  require(memory.image.type
-              ? next.clEnqueueCopyImageToBuffer(queue, object, staging.get(), corner, region.data(),
-                                                0, waitList.size(), after, &done)
-              : next.clEnqueueCopyBuffer(queue, object, staging.get(), offset, 0, memory.bytes,
-                                         waitList.size(), after, &done));
-  events.push_back(done);
-  require(next.clEnqueueReadBuffer(queue, staging.get(), CL_FALSE, 0, memory.bytes, copy, 1,
-                                   &events.back(), &done));
-  events.push_back(done);
+  require(last ? command(1, &last, &done) : command(waitList.size(), waitList.data(), &done));
+  if (cl_event earlier = std::exchange(last, done))
+    next.clReleaseEvent(earlier);
 }
 
-Launch Snapshot::finish(bool readsSucceeded) {
-  if (!readsSucceeded && launch.obstacle.empty())
-    launch.obstacle = "its arguments could not be read";
-  try {
-    for (std::size_t index = 0; launch.obstacle.empty() && index < copies.size(); ++index) {
-      Memory &memory = launch.memories[index];
-      memory.source = Journal::get()->store({copies[index].get(), memory.bytes}, ".bin");
-    }
-  } catch (const std::exception &error) {
-    launch.obstacle = std::string("its arguments were not recorded: ") + error.what();
+void Snapshot::enqueueRead(cl_mem buffer, std::size_t bytes, char *to) {
+  enqueue(std::bind_front(next.clEnqueueReadBuffer, queue, buffer, CL_FALSE, 0, bytes, to));
+}
+
+// A sub-buffer is read by itself: to read its parent while another queue writes a sibling is
+// undefined.
+void Snapshot::enqueueRead(const Part &part) {
+  const ImageShape &image = launch.memories[part.memory].image;
+  char *copy = (*drafts)[part.memory].bytes.get() + part.offset;
+  const Sizes corner(3), region = imageRegion(image);
+  auto flags = ask<cl_mem_flags>(next.clGetMemObjectInfo, part.object, CL_MEM_FLAGS) |
+               ask<cl_mem_flags>(next.clGetMemObjectInfo, rootOf(part.object), CL_MEM_FLAGS);
+  if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) {
+    // What the host may not read, the device copies to a buffer that it may.
+    Buffer staging = createBuffer(part.object, part.bytes);
+    if (image.type)
+      enqueue(std::bind_front(next.clEnqueueCopyImageToBuffer, queue, part.object, staging.get(),
+                              corner.data(), region.data(), 0));
+    else
+      enqueue(std::bind_front(next.clEnqueueCopyBuffer, queue, part.object, staging.get(), 0, 0,
+                              part.bytes));
+    enqueueRead(staging.get(), part.bytes, copy);
+  } else if (image.type) {
+    enqueue(std::bind_front(next.clEnqueueReadImage, queue, part.object, CL_FALSE, corner.data(),
+                            region.data(), 0, 0, copy));
+  } else {
+    enqueueRead(part.object, part.bytes, copy);
   }
-  return launch;
 }
 
 } // namespace unspill::device

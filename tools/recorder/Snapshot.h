@@ -1,7 +1,7 @@
 // A copy of a kernel's arguments as they are when it starts.
 #pragma once
 
-#include "launch/Recording.h"
+#include "recorder/Journal.h"
 
 #include <CL/cl_icd.h>
 
@@ -30,28 +30,37 @@ public:
            std::span<const cl_event> waitList);
   Snapshot(const Snapshot &) = delete;
   Snapshot &operator=(const Snapshot &) = delete;
+  /// The drafts stay mapped until the reads have ended.
   ~Snapshot();
 
-  /// The reads, which the kernel must wait for. The last of them waits for the others.
-  std::span<const cl_event> reads() const { return events; }
-
-  /// Stores the copies and returns the launch that names them. The reads must have ended.
-  Launch finish(bool readsSucceeded);
+  /// The launch, whose memories name drafts.
+  const Launch &recorded() const { return launch; }
+  /// What the kernel must wait for, in place of the wait list. Null if nothing is being read.
+  cl_event lastRead() const { return last; }
+  /// Gives up the drafts and their share of the caps.
+  void discard();
 
 private:
-  void locate(std::span<const BoundArgument> arguments);
-  void enqueueRead(std::size_t index, cl_command_queue queue, std::span<const cl_event> waitList);
-
-  /// A whole buffer or image, and where in it the part that the arguments cover starts.
-  struct Origin {
+  /// An argument's own buffer or image, and where it lies in one of the launch's memories.
+  struct Part {
     cl_mem object;
+    std::uint32_t memory;
     std::size_t offset;
+    std::size_t bytes;
   };
 
+  std::vector<Part> locate(std::span<const BoundArgument> arguments);
+  /// Calls `command` with the arguments that make it wait for the one before.
+  template <typename Command> void enqueue(Command command);
+  void enqueueRead(cl_mem buffer, std::size_t bytes, char *to);
+  void enqueueRead(const Part &part);
+
   Launch launch;
-  std::vector<Origin> origins;
-  std::vector<std::shared_ptr<char>> copies;
-  std::vector<cl_event> events;
+  cl_command_queue queue;
+  std::span<const cl_event> waitList;
+  std::unique_ptr<std::vector<Draft>> drafts = std::make_unique<std::vector<Draft>>();
+  std::uint64_t reserved = 0;
+  cl_event last = nullptr;
 };
 
 } // namespace unspill::device

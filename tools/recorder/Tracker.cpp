@@ -27,9 +27,14 @@ struct Hash {
 
 } // namespace
 
-void Tracker::addProgram(cl_program program, std::string source) {
+RecordedBuild Tracker::buildOf(cl_program program) {
   std::scoped_lock lock(mutex);
-  programs[program] = {.source = std::move(source)};
+  return programs[program];
+}
+
+void Tracker::setBuild(cl_program program, RecordedBuild build) {
+  std::scoped_lock lock(mutex);
+  programs[program] = std::move(build);
 }
 
 std::optional<RecordedBuild> Tracker::addBuild(cl_program program, cl_program from,
@@ -132,20 +137,21 @@ void Tracker::setSharedVirtualMemory(cl_kernel kernel, cl_uint index) {
     *bound = {.isSharedVirtualMemory = true};
 }
 
-bool Tracker::wantsSnapshot(const Kernel &kernel, const Range &range) {
+std::optional<SnapshotKey> Tracker::claimSnapshot(const Kernel &kernel, const Range &range) {
   History &history = *kernel.history;
   if (history.snapshotCount == snapshotsPerKernel)
-    return false;
-  std::set<std::uint64_t> &taken =
-      history.snapshots[Hash().add(range.global).add(range.local).add(range.offset).value];
+    return std::nullopt;
+  Hash sizes = Hash().add(range.global).add(range.local).add(range.offset);
+  std::set<std::uint64_t> &taken = history.snapshots[sizes.value];
   if (taken.size() == snapshotsPerSize)
-    return false;
+    return std::nullopt;
   Hash arguments;
   for (const BoundArgument &bound : kernel.arguments)
     arguments.add(bound.serial).add(bound.argument.bytes).add(std::span(bound.argument.value));
-  bool isNew = taken.insert(arguments.value).second;
-  history.snapshotCount += isNew;
-  return isNew;
+  if (!taken.insert(arguments.value).second)
+    return std::nullopt;
+  ++history.snapshotCount;
+  return SnapshotKey{sizes.value, arguments.value};
 }
 
 std::optional<Novelty> Tracker::addLaunch(cl_kernel handle, const Range &range) {
@@ -168,10 +174,10 @@ std::optional<Novelty> Tracker::addLaunch(cl_kernel handle, const Range &range) 
   Hash observation = Hash().add(range.local).add(localBytes).add(hasOffset).add(hasShortGroup);
 
   bool isNew = history.observed.insert(observation.value).second;
-  bool snapshot = wantsSnapshot(kernel, range);
+  std::optional<SnapshotKey> snapshot = claimSnapshot(kernel, range);
   if (!isNew && !snapshot)
     return std::nullopt;
-  Novelty novelty{history.build, snapshot, history.name, kernel.arguments};
+  Novelty novelty{history.build, &history, observation.value, snapshot, kernel.arguments};
   // Some drivers let a program launch with a buffer that it has released, if the kernel ignores it.
   for (BoundArgument &bound : novelty.arguments)
     if (auto live = memories.find(bound.memory);
@@ -182,6 +188,16 @@ std::optional<Novelty> Tracker::addLaunch(cl_kernel handle, const Range &range) 
                                           Sizes(range.local.begin(), range.local.end()), localBytes,
                                           hasOffset, hasShortGroup});
   return novelty;
+}
+
+void Tracker::removeLaunch(const Novelty &novelty) {
+  std::scoped_lock lock(mutex);
+  History &history = *novelty.history;
+  if (!novelty.build.observations.empty())
+    history.observed.erase(novelty.observation);
+  if (novelty.snapshot)
+    history.snapshotCount -=
+        history.snapshots[novelty.snapshot->sizes].erase(novelty.snapshot->arguments);
 }
 
 } // namespace unspill::device

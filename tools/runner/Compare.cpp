@@ -36,6 +36,8 @@ std::string spell(std::string_view bytes, std::size_t index, const ScalarType &t
   }
   double value = realAt(bytes, index, type);
   char text[32];
+  if (std::isnan(value))
+    return "NaN (0x" + std::string(text, std::to_chars(text, std::end(text), bits, 16).ptr) + ")";
   return {text, type.bytes == 8
                     ? std::to_chars(text, std::end(text), value).ptr
                     : std::to_chars(text, std::end(text), static_cast<float>(value)).ptr};
@@ -57,6 +59,23 @@ double medianMagnitude(std::string_view bytes, const ScalarType &type) {
   return *middle;
 }
 
+unsigned fractionBits(const ScalarType &type) {
+  return type.bytes == 2 ? 10 : type.bytes == 4 ? 23 : 52;
+}
+
+/// Devices make NaNs with only the first bit of the fraction set, or with all. Any other NaN has
+/// been put there, as by as_float(-2).
+bool isComputedNaN(std::string_view bytes, std::size_t index, const ScalarType &type) {
+  std::uint64_t all = (std::uint64_t{1} << fractionBits(type)) - 1;
+  std::uint64_t fraction = bitsAt(bytes, index, type) & all;
+  return std::isnan(realAt(bytes, index, type)) && (fraction == all || fraction == (all / 2) + 1);
+}
+
+/// An index that is stored with as_float is a subnormal or, from 2^23 to 2^27, little more.
+bool mayBeIndex(double value, const ScalarType &type) {
+  return std::abs(value) < (type.bytes == 2 ? 0x1p-14 : type.bytes == 4 ? 0x1p-111 : 0x1p-1022);
+}
+
 double defaultTolerance(const ScalarType &type) {
   return type.bytes == 2 ? 2e-3 : type.bytes == 4 ? 1e-5 : 1e-12;
 }
@@ -64,12 +83,12 @@ double defaultTolerance(const ScalarType &type) {
 } // namespace
 
 Comparison compare(std::string_view expected, std::string_view actual, const ScalarType &type,
-                   double tolerance) {
+                   double tolerance, Scale scale) {
   Comparison result;
   if (expected == actual)
     return result;
   bool isReal = type.number == Number::Float;
-  double typical = isReal ? medianMagnitude(expected, type) : 0;
+  double typical = isReal && scale == Scale::Buffer ? medianMagnitude(expected, type) : 0;
   if (tolerance < 0)
     tolerance = defaultTolerance(type);
   for (std::size_t index = 0; index * type.bytes < expected.size(); ++index) {
@@ -77,10 +96,11 @@ Comparison compare(std::string_view expected, std::string_view actual, const Sca
       continue;
     if (isReal) {
       double want = realAt(expected, index, type), got = realAt(actual, index, type);
-      if (want == got || (std::isnan(want) && std::isnan(got)))
+      if (want == got ||
+          (isComputedNaN(expected, index, type) && isComputedNaN(actual, index, type)))
         continue;
       double error = std::abs(want - got) / std::max(std::abs(want), typical);
-      if (error <= tolerance) {
+      if (error <= tolerance && (scale == Scale::Buffer || !mayBeIndex(want, type))) {
         result.largestError = std::max(result.largestError, error);
         continue;
       }

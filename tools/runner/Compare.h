@@ -19,10 +19,18 @@ struct Comparison {
   double largestError = 0;
 };
 
-/// Integers must be equal. A floating-point value may be off by `tolerance` times the larger of its
-/// own magnitude and the median magnitude in `expected`; a negative tolerance selects the type's
-/// default. Any NaN equals any other.
+/// What the error of a floating-point value is measured against.
+enum class Scale {
+  /// Its own magnitude. A value that could be an integer in disguise must be equal.
+  Own,
+  /// That, or the median magnitude in the buffer if it is larger. This allows for cancellation, and
+  /// also hides any error in a value that is meant to be small.
+  Buffer,
+};
+
+/// Integers must be equal. A floating-point value may be off by `tolerance` times its scale; a
+/// negative tolerance selects the type's default. The NaNs that arithmetic makes are all equal.
 Comparison compare(std::string_view expected, std::string_view actual, const ScalarType &type,
-                   double tolerance);
+                   double tolerance, Scale scale);
 
 } // namespace unspill::device

@@ -1,7 +1,8 @@
 #include "runner/Contents.h"
 
+#include "launch/Recording.h"
+
 #include <cstring>
-#include <fstream>
 #include <random>
 #include <stdexcept>
 
@@ -28,29 +29,29 @@ void putRandom(char *to, const ScalarType &type, double bound, std::mt19937_64 &
   std::memcpy(to, type.bytes == 4 ? static_cast<void *>(&narrow) : &wide, type.bytes);
 }
 
-} // namespace
-
-std::string contentsOf(const Memory &memory) {
-  std::string bytes(memory.bytes, '\0');
-  if (memory.fill == Fill::Snapshot) {
-    std::ifstream file(memory.source, std::ios::binary);
-    if (!file.read(bytes.data(), static_cast<std::streamsize>(bytes.size())))
-      throw std::runtime_error("cannot read the snapshot " + memory.source + "; record again");
-    return bytes;
-  }
+/// The values that are repeated to fill the memory.
+std::string firstValues(const Memory &memory) {
   const ScalarType *type = findScalarType(memory.source);
   if (!type)
     throw std::runtime_error("there is no type '" + memory.source + "'");
-  std::size_t filled = 0;
   if (memory.fill == Fill::Constant) {
-    for (std::uint8_t byte : encodeNumber(memory.value, *type))
-      bytes.at(filled++) = static_cast<char>(byte);
-  } else {
-    double bound = memory.fill == Fill::RandomBelow ? std::stod(memory.value) : 0;
-    std::mt19937_64 engine(memory.seed);
-    for (; filled < std::min(bytes.size(), period * type->bytes); filled += type->bytes)
-      putRandom(&bytes[filled], *type, bound, engine);
+    std::vector<std::uint8_t> value = encodeNumber(memory.value, *type);
+    return {value.begin(), value.end()};
   }
+  double bound = memory.fill == Fill::RandomBelow ? std::strtod(memory.value.c_str(), nullptr) : 0;
+  std::mt19937_64 engine(memory.seed);
+  std::string bytes(std::min(memory.bytes / type->bytes, period) * type->bytes, '\0');
+  for (std::size_t at = 0; at < bytes.size(); at += type->bytes)
+    putRandom(&bytes[at], *type, bound, engine);
+  return bytes;
+}
+
+} // namespace
+
+std::string contentsOf(const Memory &memory) {
+  std::string bytes = memory.fill == Fill::Snapshot ? loadData(memory.source) : firstValues(memory);
+  std::size_t filled = bytes.size();
+  bytes.resize(memory.bytes);
   for (; filled > 0 && filled < bytes.size(); filled *= 2)
     std::memcpy(&bytes[filled], bytes.data(), std::min(filled, bytes.size() - filled));
   return bytes;

@@ -124,6 +124,7 @@ std::vector<Resources> Device::resources(const Code &code) {
       resources.scratchBytes = kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device);
     if (isNvidia)
       readNvidiaLog(log, resources);
+    resources.whyUnknown = isGpu() ? "the driver does not tell" : "only GPUs have these figures";
   }
   return all;
 }

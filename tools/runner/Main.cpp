@@ -2,6 +2,7 @@
 // LLVM, and so that a kernel that hangs or crashes can be killed.
 #include "launch/Channel.h"
 #include "launch/Encoding.h"
+#include "launch/Errors.h"
 #include "runner/Stage.h"
 
 #include <fcntl.h>
@@ -23,7 +24,7 @@ public:
     } catch (const cl::Error &error) {
       return {.error = describe(error)};
     } catch (const std::exception &error) {
-      return {.error = error.what()};
+      return {.error = explain(error)};
     }
   }
 
@@ -39,9 +40,11 @@ private:
       stage.emplace(device.value(), request.launch, request.codes.at(0), request.chooseGroupSize);
       return {.wrote = stage->originalWrote()};
     case Action::Compare:
-      return stage.value().compare(request.codes.at(0), request.tolerance);
+      return stage.value().compare(request.codes.at(0), request.tolerance, request.packsBits);
     case Action::Time:
       return {.timings = stage.value().time(request.codes)};
+    case Action::Probe:
+      return {.marks = stage.value().probe(request.codes.at(0), request.marks)};
     }
     return {.error = "unknown request"};
   }

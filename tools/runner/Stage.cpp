@@ -1,6 +1,5 @@
 #include "runner/Stage.h"
 
-#include "runner/Compare.h"
 #include "runner/Contents.h"
 
 #include <algorithm>
@@ -101,15 +100,23 @@ std::string_view resolveTypedef(Device &device, Code code, const std::string &na
   return "uchar";
 }
 
+/// `code`, built so that each operation is rounded by itself.
+Code unfused(Code code) {
+  code.source.insert(0, "#pragma OPENCL FP_CONTRACT OFF\n");
+  if (std::erase(code.options, "-cl-fast-relaxed-math") > 0)
+    code.source.insert(0, "#define __FAST_RELAXED_MATH__ 1\n");
+  std::erase(code.options, "-cl-unsafe-math-optimizations");
+  std::erase(code.options, "-cl-mad-enable");
+  return code;
+}
+
 } // namespace
 
 Stage::Stage(Device &device, Launch given, Code code, bool chooseGroupSize)
     : device(device), launch(std::move(given)), original(std::move(code)) {
-  for (const Memory &memory : launch.memories) {
-    std::string contents = contentsOf(memory);
-    objects.push_back(create(memory, contents));
-    objects.back().expected = std::move(contents);
-  }
+  Results inputs;
+  for (const Memory &memory : launch.memories)
+    objects.push_back(create(memory, inputs.emplace_back(contentsOf(memory))));
   for (const Argument &argument : launch.arguments) {
     cl::Memory &view = views.emplace_back();
     cl::Sampler &sampler = samplers.emplace_back();
@@ -124,15 +131,10 @@ Stage::Stage(Device &device, Launch given, Code code, bool chooseGroupSize)
       sampler = cl::Sampler(device.context, state[0], state[1], state[2]);
     }
   }
-  cl::Kernel kernel = bind(original);
   if (chooseGroupSize && launch.local.empty())
-    launch.local = groupSizeFor(launch.global, kernel, device.device);
-  run(kernel);
-  for (std::size_t index = 0; index < objects.size(); ++index) {
-    std::string result = read(index);
-    wrote |= result != objects[index].expected;
-    objects[index].expected = std::move(result);
-  }
+    launch.local = groupSizeFor(launch.global, bind(original), device.device);
+  expected = resultsOf(original);
+  wrote = expected != inputs;
 }
 
 Stage::Object Stage::create(const Memory &memory, const std::string &contents) {
@@ -156,9 +158,10 @@ Stage::Object Stage::create(const Memory &memory, const std::string &contents) {
   return {image, inputs};
 }
 
-cl::Kernel Stage::bind(const Code &code) {
+cl::Kernel Stage::bind(const Code &code, unsigned extra) {
   cl::Kernel kernel(device.build(code), launch.kernel.c_str());
-  if (cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != launch.arguments.size())
+  if (cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>() - extra;
+      count != launch.arguments.size())
     throw std::runtime_error("it takes " + std::to_string(count) +
                              " arguments and the launch has " +
                              std::to_string(launch.arguments.size()));
@@ -243,36 +246,65 @@ const ScalarType &Stage::elementType(unsigned argument) {
   return type ? *type : *findScalarType(resolveTypedef(device, original, name));
 }
 
-Reply Stage::compare(const Code &code, double tolerance) {
-  cl::Kernel kernel = bind(code);
-  run(kernel);
-  std::vector<std::string> results;
+Stage::Results Stage::resultsOf(const Code &code) {
+  run(bind(code));
+  Results results;
   results.reserve(objects.size());
   for (std::size_t index = 0; index < objects.size(); ++index)
     results.push_back(read(index));
+  return results;
+}
 
+Reply Stage::compare(const Results &wanted, const Results &results, double tolerance, Scale scale) {
   Reply reply;
   for (unsigned index = 0; index < launch.arguments.size(); ++index) {
     const Argument &argument = launch.arguments[index];
     if (argument.kind != ArgumentKind::Memory)
       continue;
     auto part = [&](std::string_view all) { return all.substr(argument.offset, argument.bytes); };
-    std::string_view expected = part(objects[argument.memory].expected);
-    std::string_view actual = part(results[argument.memory]);
-    if (expected == actual)
+    std::string_view want = part(wanted[argument.memory]), got = part(results[argument.memory]);
+    if (want == got)
       continue;
     const ScalarType &type = elementType(index);
-    Comparison comparison = device::compare(expected, actual, type, tolerance);
+    Comparison comparison = device::compare(want, got, type, tolerance, scale);
     reply.largestError = std::max(reply.largestError, comparison.largestError);
     if (const std::optional<Mismatch> &first = comparison.first) {
       reply.difference = std::string(type.name) + " " + std::to_string(first->index) + " of '" +
-                         kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index) + "' (argument " +
+                         bind(original).getArgInfo<CL_KERNEL_ARG_NAME>(index) + "' (argument " +
                          std::to_string(index) + ") is " + first->actual + ", not " +
                          first->expected;
       break;
     }
   }
   return reply;
+}
+
+Reply Stage::compare(const Code &code, double tolerance, bool packsBits) {
+  const Results results = resultsOf(code);
+  Reply strict = compare(expected, results, tolerance, Scale::Own);
+  bool needsEquality = packsBits && tolerance < 0;
+  if (strict.difference.empty() && (strict.largestError == 0 || !needsEquality))
+    return strict;
+  // A compiler may fuse other multiplications and additions in the two versions, which cancellation
+  // magnifies. That is the cause only if the difference goes away when nothing is fused.
+  Reply lenient = compare(expected, results, tolerance, Scale::Buffer);
+  if (!lenient.difference.empty())
+    return strict.difference.empty() ? lenient : strict;
+  const Results unfusedOriginal = resultsOf(unfused(original));
+  Reply plain =
+      compare(unfusedOriginal, resultsOf(unfused(code)), needsEquality ? 0 : tolerance, Scale::Own);
+  return plain.difference.empty() ? lenient : plain;
+}
+
+std::vector<std::uint32_t> Stage::probe(const Code &code, std::size_t count) {
+  std::vector<std::uint32_t> marks(count);
+  std::size_t bytes = count * sizeof marks[0];
+  cl::Buffer buffer(device.context, CL_MEM_COPY_HOST_PTR, bytes, marks.data());
+  cl::Kernel kernel = bind(code, 1);
+  kernel.setArg(launch.arguments.size(), buffer);
+  run(kernel);
+  device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, marks.data());
+  return marks;
 }
 
 std::vector<Timing> Stage::time(const std::vector<Code> &codes) {

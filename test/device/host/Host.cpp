@@ -8,11 +8,13 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <fstream>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <mutex>
 #include <numeric>
 #include <sstream>
 #include <thread>
@@ -79,6 +81,98 @@ long gated(const cl::Program &program) {
   other.finish();
   gate.setStatus(CL_COMPLETE);
   return sum(out);
+}
+
+// Each of the next three hangs if the call that enqueues a kernel waits for the queue.
+
+long launchInCallback(const cl::Program &program) {
+  cl::Buffer in = ramp(), out = ramp();
+  struct Next {
+    cl::Kernel kernel;
+    std::atomic<bool> isEnqueued;
+  } next{bound(program, in, out, 4)};
+  cl::Event first;
+  cl::CommandQueue queue = cl::CommandQueue::getDefault();
+  queue.enqueueNDRangeKernel(bound(program, in, out, 3), cl::NullRange, {count}, {32}, nullptr,
+                             &first);
+  auto enqueueNext = [](cl_event, cl_int, void *data) {
+    launch(static_cast<Next *>(data)->kernel);
+    static_cast<Next *>(data)->isEnqueued = true;
+  };
+  first.setCallback(CL_COMPLETE, enqueueNext, &next);
+  queue.flush();
+  while (!next.isEnqueued)
+    std::this_thread::yield();
+  return sum(out);
+}
+
+long lockInCallback(const cl::Program &program) {
+  static std::mutex mutex;
+  cl::Buffer in = ramp(), out = ramp();
+  cl::UserEvent gate(cl::Context::getDefault());
+  std::vector<cl::Event> after = {gate};
+  cl::Event first;
+  {
+    std::scoped_lock lock(mutex);
+    cl::CommandQueue::getDefault().enqueueNDRangeKernel(bound(program, in, out, 3), cl::NullRange,
+                                                        {count}, {32}, &after, &first);
+    first.setCallback(CL_COMPLETE, [](cl_event, cl_int, void *) { std::scoped_lock own(mutex); });
+    gate.setStatus(CL_COMPLETE);
+    launch(bound(program, in, out, 4));
+  }
+  return sum(out);
+}
+
+long nativeWait(const cl::Program &program) {
+  static std::atomic<bool> mayGo;
+  cl::Buffer in = ramp(), out = ramp();
+  auto wait = [](void *) { mayGo.wait(false); };
+  if (clEnqueueNativeKernel(cl::CommandQueue::getDefault()(), wait, nullptr, 0, 0, nullptr, nullptr,
+                            0, nullptr, nullptr) != CL_SUCCESS)
+    return -1;
+  launch(bound(program, in, out, 3));
+  mayGo = true;
+  mayGo.notify_one();
+  return sum(out);
+}
+
+/// Tries smaller and smaller groups until the driver takes one.
+long probing(const cl::Program &program) {
+  cl::Buffer in = ramp(), out = ramp();
+  cl::Kernel kernel = bound(program, in, out, 3);
+  std::size_t local = 100;
+  while (clEnqueueNDRangeKernel(cl::CommandQueue::getDefault()(), kernel(), 1, nullptr, &count,
+                                &local, 0, nullptr, nullptr) != CL_SUCCESS)
+    --local;
+  return sum(out);
+}
+
+/// The two arguments have a third sub-buffer's worth of memory between them.
+long siblings(const cl::Program &program) {
+  cl::Buffer whole = ramp(3 * count);
+  cl_buffer_region low{0, 1024}, high{2048, 1024};
+  cl::Buffer in = whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &low);
+  cl::Buffer out = whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &high);
+  launch(bound(program, in, out, 3));
+  return sum(out);
+}
+
+/// Returns the type of the command.
+long task(const cl::Program &program) {
+  cl::Buffer in = ramp(), out = ramp();
+  cl::Event event;
+  clEnqueueTask(cl::CommandQueue::getDefault()(), bound(program, in, out, 3)(), 0, nullptr,
+                &event());
+  event.wait();
+  return event.getInfo<CL_EVENT_COMMAND_TYPE>();
+}
+
+/// Ends while its launch still waits.
+long stuck(const cl::Program &program) {
+  cl::Buffer in = ramp(), out = ramp();
+  std::vector<cl::Event> after = {cl::UserEvent(cl::Context::getDefault())};
+  launch(bound(program, in, out, 3), &after);
+  _exit(0);
 }
 
 long threads(const cl::Program &program) {
@@ -152,9 +246,22 @@ long images(const cl::Program &program) {
 
 int main(int argc, char **argv) {
   const std::map<std::string, std::function<long(const cl::Program &)>> scenarios = {
-      {"plain", plain},   {"large", large},     {"aliased", aliased},
-      {"gated", gated},   {"threads", threads}, {"abrupt", abrupt},
-      {"binary", binary}, {"busy", busy},       {"images", images}};
+      {"plain", plain},
+      {"large", large},
+      {"aliased", aliased},
+      {"gated", gated},
+      {"threads", threads},
+      {"abrupt", abrupt},
+      {"binary", binary},
+      {"busy", busy},
+      {"images", images},
+      {"probing", probing},
+      {"siblings", siblings},
+      {"task", task},
+      {"stuck", stuck},
+      {"launch-in-callback", launchInCallback},
+      {"lock-in-callback", lockInCallback},
+      {"native-wait", nativeWait}};
   // Like many hosts, it puts text of its own in front.
   std::stringstream source;
   source << "#define FROM_HOST 5\n";

@@ -4,7 +4,9 @@
 #include "WriteFiles.h"
 #include "device/RecordedRules.h"
 #include "device/RecordingFolder.h"
+#include "engine/Relocation.h"
 #include "launch/Encoding.h"
+#include "launch/Errors.h"
 #include "unspill/Programs.h"
 
 #include <sys/resource.h>
@@ -141,6 +143,7 @@ void save(const std::vector<std::string> &command, const std::string &data) {
   fs::remove_all(folder / "data");
   fs::rename(data, folder / "data");
   writeOutput(folder / "recording.json", toJson(recording));
+  writeOutput(folder / recordedRootFile, realPath(".") + "\n");
   writeOutput(folder / "rules.yaml", rules.observed);
   summarize(recording, rules.suggested);
 }
@@ -152,17 +155,18 @@ int record(const std::vector<std::string> &command, const Caps &caps) {
   int status = 0;
   {
     TemporaryFolder data(folder);
+    fs::create_directory(fs::path(data.path()) / draftsFolder);
     try {
       status = runRecorded(command, data.path(), caps);
     } catch (const std::system_error &error) {
-      printMessage(llvm::errs(), Severity::Error, {{}, error.what()});
+      printMessage(llvm::errs(), Severity::Error, {{}, explain(error)});
       return error.code() == std::errc::no_such_file_or_directory ? notFound : cannotExecute;
     }
     try {
       save(command, data.path());
     } catch (const std::exception &error) {
       printMessage(llvm::errs(), Severity::Error,
-                   {{}, std::string("the recording was not saved: ") + error.what()});
+                   {{}, "the recording was not saved: " + explain(error)});
       if (status == 0)
         return Failure;
     }

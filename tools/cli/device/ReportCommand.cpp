@@ -6,7 +6,9 @@
 #include "device/AmdResources.h"
 #include "device/Report.h"
 #include "device/Subjects.h"
+#include "device/Timings.h"
 #include "launch/Encoding.h"
+#include "launch/Errors.h"
 
 namespace unspill::cli {
 namespace {
@@ -64,7 +66,7 @@ private:
           try {
             return encode(Reply{.kernels = amdResources(*codes[index], own.processor)});
           } catch (const std::exception &error) {
-            return encode(Reply{.error = error.what()});
+            return encode(Reply{.error = explain(error)});
           }
         },
         [&](std::size_t index, const TaskOutcome &outcome) {
@@ -95,16 +97,21 @@ private:
   void addUsage(KernelReport &kernel, const std::string &path, const std::string &compiler,
                 const Reply &before, const Reply &after) {
     if (std::string error = before.error.empty() ? after.error : before.error; !error.empty())
-      return batch.fail({{path}, "no figures from " + compiler + ": " + error});
-    auto old = std::ranges::find(before.kernels, kernel.name, &Resources::kernel);
-    auto fresh = std::ranges::find(after.kernels, kernel.name, &Resources::kernel);
-    if (old != before.kernels.end() && fresh != after.kernels.end())
-      kernel.usages.push_back({compiler, *old, *fresh});
+      batch.fail({{path}, "no figures from " + compiler + ": " + error});
+    auto figuresIn = [&](const Reply &reply) {
+      auto found = std::ranges::find(reply.kernels, kernel.name, &Resources::kernel);
+      if (found != reply.kernels.end())
+        return *found;
+      return Resources{.whyUnknown = reply.error.empty()
+                                         ? "this compiler's build has no such kernel"
+                                         : "the program does not build"};
+    };
+    kernel.usages.push_back({compiler, figuresIn(before), figuresIn(after)});
   }
 
   /// A rewrite that gives other results has no speed to speak of.
   void measure(KernelReport &kernel, const BuildPair &pair, std::span<const Launch> launches) {
-    Measurement sum;
+    Measurement sum{.isTooShort = true};
     for (const Launch &launch : launches) {
       Trial trial(verifier.runner(), own.trial, pair.before, launch);
       Outcome outcome = trial.compare(pair.after);
@@ -116,6 +123,8 @@ private:
                                                           : std::nullopt) {
         sum.secondsBefore += timings->front().seconds;
         sum.secondsAfter += timings->back().seconds;
+        sum.isTooShort &=
+            timings->front().seconds < shortestTimedSeconds(verifier.runner().isGpu());
       }
     }
     if (sum.secondsBefore > 0 && sum.secondsAfter > 0) {
@@ -155,6 +164,12 @@ private:
           file.kernels.push_back(describe(input.path, build, pair, kernel));
           builds.insert(file.kernels.back().build);
         }
+    if (file.kernels.empty())
+      file.note =
+          llvm::any_of(subjects.builds,
+                       [&](const Build &build) { return build.files.contains(input.realPath); })
+              ? "no build finds a kernel in it"
+              : "no build uses it";
     if (builds.size() == 1)
       for (KernelReport &kernel : file.kernels)
         kernel.build.clear();

@@ -30,6 +30,12 @@ std::vector<std::string> filesInOrder(const Build &build) {
   return paths;
 }
 
+void addLaunches(Build &build, const Rules &rules, const std::string &path) {
+  for (const Launch &launch : statedLaunches(rules, path))
+    if (!llvm::is_contained(build.statedLaunches, launch))
+      build.statedLaunches.push_back(launch);
+}
+
 /// The recording's programs come back as jobs, too.
 void addBuild(std::vector<Build> &builds, std::size_t recorded, Build build) {
   bool isKnown = false;
@@ -81,18 +87,19 @@ Subjects findSubjects(const Plan &plan, const Options &options) {
     subjects.earlier.merge(loaded.earlier);
   }
   std::size_t recorded = subjects.builds.size();
-  for (const Job &job : plan.jobs) {
-    std::vector<Launch> launches;
-    for (const Piece &piece : job.program.pieces)
-      for (const Launch &launch : statedLaunches(*job.rules, piece.path))
-        if (!llvm::is_contained(launches, launch))
-          launches.push_back(launch);
+  for (const Job &job : plan.jobs)
     for (const BuildOptions &buildOptions : job.program.builds) {
       Build build = makeBuild(job.program, buildOptions);
-      build.statedLaunches = launches;
+      // A file that needs its includer is part of that one's builds.
+      if (!job.program.inIncluder.empty() && !parses(Assembler().assemble(build, {})))
+        continue;
+      for (const std::string &path : build.files)
+        addLaunches(build, *job.rules, path);
+      // A glob may name a file by a link.
+      for (const Piece &piece : job.program.pieces)
+        addLaunches(build, *job.rules, piece.path);
       addBuild(subjects.builds, recorded, std::move(build));
     }
-  }
   return subjects;
 }
 

@@ -2,6 +2,7 @@
 #include "Terminal.h"
 #include "device/RecordedRules.h"
 #include "device/Subjects.h"
+#include "device/Timings.h"
 #include "device/TunedRules.h"
 #include "device/Tuner.h"
 #include "unspill/SettingTable.h"
@@ -13,6 +14,9 @@ namespace {
 
 using namespace device;
 using llvm::formatv;
+
+/// The one preset that is not only for GPUs.
+constexpr llvm::StringRef cpuPreset = "no-local";
 
 struct TuneOptions {
   TrialOptions trial{.timeoutSeconds = 30};
@@ -55,11 +59,12 @@ public:
           isSettled = false;
         }
     }
+    warnOfCpu();
     std::set<std::string> saved;
     for (const Target &target : targets)
       if (!target.tuning.obstacle.empty())
         isClean = false;
-      else if (own.saves)
+      else if (own.saves && !target.tuning.isTooShort)
         saved.insert(save(target));
     saved.erase("");
     if (!saved.empty() && !options.quiet)
@@ -69,6 +74,20 @@ public:
   }
 
 private:
+  void warnOfCpu() {
+    for (const Target &target : targets)
+      if (const std::string &preset = target.jobs.front().rules->target();
+          own.saves && !target.tuning.tried.empty() && preset != cpuPreset &&
+          !verifier.runner().isGpu())
+        return printMessage(
+            llvm::errs(), Severity::Warning,
+            {{},
+             formatv("these times are a CPU's, and the target '{0}' is a GPU, where other settings "
+                     "win; tune on that GPU before you commit the saved winners, or use --dry-run "
+                     "or --target {1}",
+                     preset, cpuPreset)});
+  }
+
   void findTargets() {
     std::map<std::pair<std::string, std::string>, Target> found;
     std::map<std::pair<std::string, std::string>, std::set<std::string>> callers;
@@ -164,7 +183,12 @@ private:
     const Tuning &tuning = target.tuning;
     llvm::raw_ostream &out = llvm::outs();
     printStyled(out, "1", printable(target.path + ": " + target.name + ": "));
-    if (tuning.tried.empty())
+    if (tuning.isTooShort)
+      out << formatv("not tuned: its launches are too short to time on {0} ({1:f3} ms at most); "
+                     "give it one of {2:f3} ms or more\n",
+                     printable(verifier.runner().deviceName()), tuning.originalSeconds * 1e3,
+                     shortestTimedSeconds(verifier.runner().isGpu()) * 1e3);
+    else if (tuning.tried.empty())
       out << "no rule changes it\n";
     else
       out << formatv("{0} on {1} (original {2:f3} ms; {3} in {4:f1} s{5})\n",
@@ -207,7 +231,6 @@ private:
                      vary(job.rules->settings(target.path, target.name), winner.variation));
       kernel.comment.insert(0, formatv("{0:f2}x on ", winner.speedUp).str());
     } else if (!target.tuning.tried.empty()) {
-
       kernel.settings = noRules;
       kernel.comment.insert(0, "no rewrite was faster on ");
     }

@@ -38,11 +38,11 @@ std::string without(const std::string &yaml, const fs::path &path, const std::st
   if (document.entries().back().key != "overrides")
     document.fail("'overrides' must be the last key of this file");
   llvm::SmallVector<llvm::StringRef> lines;
-  llvm::StringRef(yaml).rtrim().split(lines, '\n');
+  llvm::StringRef(yaml).rtrim().split(lines, yaml.find('\n') == std::string::npos ? '\r' : '\n');
   std::size_t end = lines.size();
   for (const RulesValue &item : llvm::reverse(document.entries().back().items())) {
     std::size_t begin = item.location.line - 1;
-    if (!lines[begin].starts_with("  - "))
+    if (begin >= end || !lines[begin].starts_with("  - "))
       item.fail("each override must start a line with '  - '");
     auto matches = [&](const std::string &glob) {
       return matchesGlob(glob, fs::absolute(path).parent_path(), input);

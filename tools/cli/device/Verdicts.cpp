@@ -13,8 +13,11 @@ struct Label {
   const char *word;
 };
 
-constexpr Label labels[] = {
-    {"1;32", "passed"}, {"1;33", "not run"}, {"1;33", "unstable"}, {"1;31", "failed"}};
+constexpr Label labels[] = {{"1;32", "passed"},
+                            {"1;33", "not run"},
+                            {"1;33", "slower"},
+                            {"1;33", "unstable"},
+                            {"1;31", "failed"}};
 
 } // namespace
 

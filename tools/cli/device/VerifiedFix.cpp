@@ -20,8 +20,10 @@ RulesValue noRulesFor(const KernelVerdict &verdict) {
 } // namespace
 
 VerifiedFix::VerifiedFix(Command &command) {
-  command.options.push_back({"--verify", "", "Write only the kernels that pass 'unspill verify'.",
-                             [this](const std::string &) { isWanted = true; }});
+  command.options.push_back(
+      {"--verify", "",
+       "Write only the kernels that pass 'unspill verify' and, on a GPU, are not slower.",
+       [this](const std::string &) { isWanted = true; }});
   addTrialOptions(command, trial);
 }
 
@@ -29,6 +31,7 @@ void VerifiedFix::holdBack(Options &options) {
   if (!isWanted)
     return;
   isQuiet = options.quiet;
+  trial.rejectsSlower = true;
   verifier.emplace(trial);
   // Taking one kernel's edits away may change another's, so what is left is verified again.
   for (bool isSettled = false; !isSettled;) {

@@ -1,0 +1,2 @@
+#define FROM_HOST 5
+
