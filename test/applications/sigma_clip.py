@@ -12,5 +12,5 @@ cake = numpy.ascontiguousarray(regrouped.intensity)
 separator = Separator(*cake.shape)
 with open("out.raw", "wb") as output:
     for clip in separator.sigma_clip_vertical, separator.sigma_clip_horizontal:
-        for figures in clip(cake, sigma_lo=1.5):
+        for figures in clip(cake, sigma_lo=1.5, sigma_hi=1.5):
             figures.get().tofile(output)
