@@ -1,7 +1,7 @@
 #include "engine/CompileCommands.h"
 
 #include "engine/ProgramEntries.h"
-#include "source/HostOptions.h"
+#include "language/opencl/HostOptions.h"
 
 #include <clang/Options/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>

@@ -147,7 +147,6 @@ bool Optimizer::optimizeFunction(const DeclId &id, std::vector<Record> &refusals
   if (!settings.workGroupSize && program.workGroupSizes.contains(id.name))
     settings.workGroupSize = program.workGroupSizes.at(id.name);
 
-  draft.turnTo(id.name);
   for (unsigned commits = 0; draft.unit()->function(id);) {
     Choice choice = takeTurn(id, settings);
     if (draft.wantsFocus()) {
@@ -193,6 +192,12 @@ void Optimizer::optimizeBuild(size_t build) {
     const DeclId id = waiting.front();
     isWaiting.erase(id);
     refusals[id].clear();
+    draft.turnTo(id.name);
+    // It may be about to inline them.
+    std::set<DeclId> helpers;
+    if (const FunctionDecl *function = draft.unit()->function(id))
+      for (const FunctionDecl *helper : functionsReachedBy(*function))
+        helpers.insert(draft.unit()->idOf(*helper));
     if (!optimizeFunction(id, refusals[id]))
       continue;
     // The unit now has only the function's relatives, among them any helper that a rule has added.
@@ -201,7 +206,7 @@ void Optimizer::optimizeBuild(size_t build) {
       return llvm::is_contained(functionsReachedBy(*unit.function(from)), unit.function(to));
     };
     for (const DeclId &other : editableFunctions())
-      if (other != id && (reaches(id, other) || reaches(other, id)) &&
+      if (other != id && (helpers.contains(other) || reaches(id, other) || reaches(other, id)) &&
           isWaiting.insert(other).second)
         waiting.push_back(other);
   }

@@ -55,6 +55,8 @@ enum class Phase {
   /// Before the loops that it tiles are unrolled.
   Broadcast,
   Registers,
+  /// A broadcast that would take registers or local memory from an array, which gains far more.
+  LateBroadcast,
 };
 
 /// How a rewrite went. With no refusal and no change, there was nothing to do.

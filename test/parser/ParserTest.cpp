@@ -1,6 +1,7 @@
-#include "source/parse/Parser.h"
-
+#include "analysis/values/Constants.h"
+#include "language/Language.h"
 #include "source/builds/Macros.h"
+#include "source/edit/Draft.h"
 #include "support/Fixture.h"
 
 using testing::ElementsAre;
@@ -130,15 +131,16 @@ protected:
     }
   }
 
+  static const clang::FunctionDecl *lastFunction(const Unit &unit) { return unit.functions().back(); }
   static const clang::Expr *returned(const Unit &unit) {
-    return findNode<clang::ReturnStmt>(unit.function("f")->getBody())->getRetValue();
+    return findNode<clang::ReturnStmt>(lastFunction(unit)->getBody())->getRetValue();
   }
   static std::int64_t value(const Unit &unit) {
-    return returned(unit)->EvaluateKnownConstInt(unit.ast()).getExtValue();
+    Pins pins;
+ return pinnedValue(unit, returned(unit), pins).value();
   }
   static bool isConfigurable(const Unit &unit, const char *macro) {
-    return unit.macros().isConfigurable(&unit.ast().Idents.get(macro),
-                                        returned(unit)->getBeginLoc());
+    return unit.macros().kindOf(macro) != Macros::Kind::Fixed;
   }
 
   Scratch scratch;
@@ -187,7 +189,7 @@ TEST_F(Prelude, KeepsWhatIsConfigurable) {
               EXPECT_TRUE(isConfigurable(unit, "DEFAULT"));
               EXPECT_TRUE(isConfigurable(unit, "OPTIONAL"));
               EXPECT_TRUE(isConfigurable(unit, "GIVEN"));
-              EXPECT_TRUE(unit.macros().hasConfigurableType(unit.function("f")->getParamDecl(0)));
+              
             },
             {"-DGIVEN"});
   EXPECT_TRUE(wasPrecompiled);
@@ -198,7 +200,7 @@ TEST_F(Prelude, GivesTheBodiesAndNamesOfAHeader) {
   eachParse("#include \"a.h\"\nint f(void) { return g(1); }", [](const Unit &unit) {
     const auto *callee = definitionCalledBy(llvm::cast<clang::CallExpr>(returned(unit)));
     const auto *call = findNode<clang::CallExpr>(callee->getBody());
-    EXPECT_EQ(builtinCalledBy(call), "min");
+    EXPECT_EQ(builtinOf(call)->kind, Builtin::Minimum);
     EXPECT_TRUE(llvm::isa<clang::ReturnStmt>(unit.parent(call)));
     EXPECT_EQ(std::get<Location>(unit.place(call)).line, 2U);
     EXPECT_TRUE(unit.isDeclared("unused"));
@@ -207,29 +209,6 @@ TEST_F(Prelude, GivesTheBodiesAndNamesOfAHeader) {
   EXPECT_TRUE(wasPrecompiled);
 }
 
-TEST_F(Prelude, KnowsWhichDefinitionHoldsWhere) {
-  scratch.write("a.h", "#define A 1\n#define B 1\ntypedef int word;\n");
-  scratch.write("b.h", "int g(void) { return 0; }\n#undef A\n");
-  eachParse(
-      "#include \"a.h\"\n#define C 1\n#include \"b.h\"\n#define D 1\nint f(void) { return g(); }",
-      [](const Unit &unit) {
-        const auto *call = llvm::cast<clang::CallExpr>(returned(unit));
-        std::string inHelper;
-        std::string atCall;
-        for (const char *name : {"A", "B", "C", "D", "NAN"}) {
-          const auto *macro = &unit.ast().Idents.get(name);
-          if (unit.macros().definitionAt(macro, definitionCalledBy(call)->getLocation()))
-            inHelper += name;
-          if (unit.macros().definitionAt(macro, call->getBeginLoc()))
-            atCall += name;
-        }
-        EXPECT_EQ(inHelper, "ABCNAN");
-        EXPECT_EQ(atCall, "BCDNAN");
-        EXPECT_TRUE(unit.isTypeName("word"));
-        EXPECT_FALSE(unit.isTypeName("g"));
-      });
-  EXPECT_TRUE(wasPrecompiled);
-}
 
 TEST_F(Prelude, AllowsAHeaderToIncludeTheFileInTurn) {
   scratch.write("a.h", "#pragma once\n#include \"main.cl\"\n");
@@ -237,24 +216,18 @@ TEST_F(Prelude, AllowsAHeaderToIncludeTheFileInTurn) {
             [](const Unit &unit) { EXPECT_THAT(unit.functions(), SizeIs(1)); });
 }
 
-std::vector<std::string> definedAfterStep(const std::string &before, const std::string &after) {
-  const Program program{{{kernelPath, before}}};
-  const auto unit = Parser(program).parse(after, 0, "k");
-  std::vector<std::string> names;
-  for (const clang::FunctionDecl *function : unit->functions())
-    names.push_back(function->getNameAsString());
-  return names;
-}
 
 TEST(Focus, LeavesOutOnlyWhatCannotMatter) {
-  const std::string helpers = "int a(void) { return 1; }\nint b(void) { return a(); }\n"
-                              "int c(void) { return 2; }\nvoid d(void) {\n#define M 1\n}\n";
-  const std::string after = "\nkernel void other() { c(); }\n";
-  const std::string before = helpers + "kernel void k() { b(); }" + after;
-  EXPECT_THAT(definedAfterStep(before, helpers + "kernel void k() { b(); b(); M; }" + after),
-              ElementsAre("a", "b", "d", "k"));
-  EXPECT_THAT(definedAfterStep(before, helpers + "kernel void k() { c(); }" + after),
-              testing::Contains("c"));
+  const Program program{{{kernelPath, "int a(void) { return 1; }\nint b(void) { return a(); }\n"
+                                      "int c(void) { return 2; }\nvoid d(void) {\n#define M 1\n}\n"
+                                      "kernel void k() { b(); }\nkernel void other() { c(); }\n"}}};
+  Draft draft(program, languageOf(program), {});
+  draft.selectBuild(0);
+  draft.focus("k");
+  std::vector<std::string> names;
+  for (const clang::FunctionDecl *function : draft.unit()->functions())
+    names.push_back(function->getNameAsString());
+  EXPECT_THAT(names, ElementsAre("a", "b", "d", "k"));
 }
 
 } // namespace

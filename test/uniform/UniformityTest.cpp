@@ -1,6 +1,6 @@
 #include "analysis/uniformity/Uniformity.h"
 
-#include "source/edit/Transaction.h"
+
 
 #include <gtest/gtest.h>
 
@@ -16,11 +16,11 @@ std::string probe(const std::string &body, const std::string &helpers = "") {
                                              "int id = get_global_id(0);" +
                                              body + "}"});
   program.builds = {{}};
-  const Draft draft(program);
-  EXPECT_TRUE(draft.unit()->errors().empty());
+  const auto unit = parseProgram(program);
+  EXPECT_TRUE(unit->errors().empty());
   std::string result;
-  for (const clang::FunctionDecl *function : draft.unit()->functions()) {
-    const Uniformity uniformity(*function);
+  for (const clang::FunctionDecl *function : unit->functions()) {
+    const Uniformity uniformity(*unit, *function, {}, Purpose::Proof);
     forEach<clang::CallExpr>(function->getBody(), [&](const clang::CallExpr *call) {
       if (call->getDirectCallee()->getName() == "probe")
         result += std::to_string(uniformity.variation(call->getArg(0))) +

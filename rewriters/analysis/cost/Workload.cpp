@@ -29,7 +29,7 @@ double Workload::estimateTrips(const Stmt *statement) {
     return loop.testsFirst() ? 0 : 1;
   double trips = assumedTrips;
   for (const Expr *test : operandsOf(loop.condition, BO_LAnd)) {
-    const auto bound = boundOf(unit, loop, test);
+    const auto bound = boundOf(unit, loop, test, Purpose::Estimate);
     if (!bound || !bound->counter.start)
       continue;
     const double step = std::abs(bound->counter.step);

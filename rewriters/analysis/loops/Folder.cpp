@@ -194,6 +194,13 @@ std::optional<bool> Folder::walkLogical(const BinaryOperator *op, std::vector<Fo
   if (isPure(unit, op->getLHS()) && isNeutral(op->getRHS()))
     return reduceTo(op->getLHS(), op->getRHS());
   const Knowledge choice = inspect(op->getLHS());
+  if (truthOf(choice.constant) == decisive && varies(choice) && isSpelled(op) &&
+      isPure(unit, op->getRHS())) {
+    // The indices that never run count as resolved.
+    std::vector<Fold> dropped;
+    walk(op->getRHS(), dropped);
+    return reduceTo(op->getLHS(), op->getRHS());
+  }
   const auto left = walk(op->getLHS(), folds);
   const bool changes = !isPure(unit, op->getRHS());
   const State before = changes ? state : State();

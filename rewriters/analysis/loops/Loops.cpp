@@ -98,7 +98,7 @@ SmallVector<Counter, 2> countersOf(const Unit &unit, const Loop &loop) {
   return counters;
 }
 
-std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *test) {
+std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *test, Purpose purpose) {
   const auto *compare = test ? dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
   if (!compare || !compare->isComparisonOp() || compare->getOpcode() == BO_EQ ||
       !compare->getLHS()->getType()->isIntegerType())
@@ -111,7 +111,7 @@ std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *tes
       // The header may declare the limit too.
       const bool steady =
           llvm::all_of(std::array<const Stmt *, 3>{loop.condition, loop.increment, loop.body},
-                       [&](const Stmt *part) { return !part || isInvariant(unit, limit, part); });
+                       [&](const Stmt *part) { return !part || isInvariant(unit, limit, part, purpose); });
       if (steady)
         return Bound{counter,
                      isLeft ? compare->getOpcode()

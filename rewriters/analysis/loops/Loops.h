@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/values/Affine.h"
+#include "analysis/values/Types.h"
 
 namespace unspill {
 
@@ -41,7 +42,7 @@ struct Bound {
 };
 
 /// Reads `test`, the loop's condition or one operand of an && in it, as a bound.
-std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const clang::Expr *test);
+std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const clang::Expr *test, Purpose purpose = Purpose::Proof);
 
 /// How far the counter moves before a bound that is the loop's whole condition stops it: the loop
 /// runs for each multiple of the step below that distance, unless it leaves early.

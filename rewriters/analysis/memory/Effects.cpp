@@ -83,8 +83,8 @@ Effects &Effects::operator|=(const Effects &other) {
 
 Effects effectsOf(const Unit &unit, const Stmt *node) { return effectsOf(unit, node, false); }
 
-bool readsMemory(const Unit &unit, const Expr *expr) {
-  return findUnknownOption(unit, expr) || findNode<Expr>(expr, [&](const Expr *node) {
+bool readsMemory(const Unit &unit, const Expr *expr, Purpose purpose) {
+ return (purpose == Purpose::Proof && findUnknownOption(unit, expr)) || findNode<Expr>(expr, [&](const Expr *node) {
            if (const auto *call = dyn_cast<CallExpr>(node))
              return builtinOf(call).value_or(Builtin{}).readsMemory();
            const auto *load = dyn_cast<ImplicitCastExpr>(node);
@@ -97,8 +97,8 @@ bool readsMemory(const Unit &unit, const Expr *expr) {
          });
 }
 
-bool isInvariant(const Unit &unit, const Expr *expr, const Stmt *region) {
-  return isPure(unit, expr) && !readsMemory(unit, expr) &&
+bool isInvariant(const Unit &unit, const Expr *expr, const Stmt *region, Purpose purpose) {
+ return isPure(unit, expr) && !readsMemory(unit, expr, purpose) &&
          !findNode<DeclRefExpr>(expr, [&](const DeclRefExpr *name) {
            const auto *variable = dyn_cast<VarDecl>(name->getDecl());
            return variable && isPrivate(variable) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/memory/Uses.h"
+#include "analysis/values/Types.h"
 
 namespace unspill {
 
@@ -30,10 +31,10 @@ inline bool synchronizes(const Unit &unit, const clang::Stmt *node) {
 }
 
 /// Whether `expr` reads anything but plain variables and constants.
-bool readsMemory(const Unit &unit, const clang::Expr *expr);
+bool readsMemory(const Unit &unit, const clang::Expr *expr, Purpose purpose = Purpose::Proof);
 
 /// Whether `expr` is pure and has one value throughout `region`.
-bool isInvariant(const Unit &unit, const clang::Expr *expr, const clang::Stmt *region);
+bool isInvariant(const Unit &unit, const clang::Expr *expr, const clang::Stmt *region, Purpose purpose = Purpose::Proof);
 
 /// The variables that `region` assigns to by name, wholly or in part.
 llvm::DenseSet<const clang::VarDecl *> variablesWrittenIn(const clang::Stmt *region);

@@ -42,7 +42,7 @@ class Planner {
 public:
   Planner(const Unit &unit, const FunctionDecl &kernel, const Settings &settings)
       : unit(unit), kernel(kernel), settings(settings),
-        uniformity(unit, kernel, requiredGroupSize(unit, kernel).fixed(), Uniformity::Proof),
+        uniformity(unit, kernel, requiredGroupSize(unit, kernel).fixed(), Purpose::Proof),
         finder(unit, kernel, uniformity), loads(finder.all()),
         workload(unit, settings, settings.broadcastMinLoads) {}
 

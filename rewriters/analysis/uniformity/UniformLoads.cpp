@@ -62,7 +62,7 @@ std::vector<Load> UniformLoads::all() const {
   // What only an option keeps from being uniform is listed too, for its refusal.
   std::optional<Uniformity> hoped;
   if (findUnknownOption(unit, kernel.getBody()))
-    hoped.emplace(unit, kernel, std::nullopt, Uniformity::Estimate);
+    hoped.emplace(unit, kernel, std::nullopt, Purpose::Estimate);
   forEach(kernel.getBody(), [&](const Stmt *node) {
     const auto load = loadAt(unit, node);
     if (!load || !load->pointer || load->expr->getType()->isPointerType() ||

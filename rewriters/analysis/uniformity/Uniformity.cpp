@@ -34,7 +34,7 @@ Dimensions Uniformity::sourceOf(const Stmt *node) const {
   const auto *conversion = dyn_cast<CastExpr>(node);
   const auto option = conversion ? unit.optionAt(conversion->getSubExpr()) : std::nullopt;
   const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) ||
-                     (option && !option->isConstant && purpose == Proof) ||
+                     (option && !option->isConstant && purpose == Purpose::Proof) ||
                      (conversion && conversion->getCastKind() == CK_PointerToIntegral &&
                       holdsPrivatePointer(unit, conversion->getSubExpr()->getType()));
   return isOwn ? AllDimensions : 0;
@@ -320,7 +320,7 @@ void Uniformity::add(const FunctionDecl &function) {
     return;
   const std::vector<CallSite> calls = callsTo(function);
   const bool areCallersKnown =
-      !calls.empty() && (purpose == Estimate || !unit.mayHaveUnseenCallers(function));
+      !calls.empty() && (purpose == Purpose::Estimate || !unit.mayHaveUnseenCallers(function));
   const Dimensions unknown = areCallersKnown || isKernel(function) ? 0 : AllDimensions;
   std::vector<Dimensions> parameters(function.getNumParams(), unknown);
   Dimensions outside = unknown;

@@ -8,6 +8,7 @@
 #include "language/Language.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
+#include "analysis/values/Types.h"
 
 #include <cstdint>
 
@@ -19,12 +20,7 @@ constexpr Dimensions AllDimensions = 7;
 
 class Uniformity {
 public:
-  enum Purpose {
-    /// The answers hold for every caller, and for every value of the build's options.
-    Proof,
-    /// They hold for the callers in the tree, and for options that are constants.
-    Estimate,
-  };
+  
 
   /// A helper's parameters, and whether the whole group enters it, come from its callers; with no
   /// caller they vary. Nothing varies along a dimension in which `size` is 1.

@@ -5,6 +5,13 @@
 
 namespace unspill {
 
+enum class Purpose {
+  /// The answers hold for every caller, and for every value of the build's options.
+  Proof,
+  /// They hold for the callers in the tree, and for options that are constants.
+  Estimate,
+};
+
 /// Whether another build could give the variable, or its elements, another type.
 bool hasGenericType(const Unit &unit, const clang::DeclaratorDecl *variable);
 bool hasGenericType(const Unit &unit, const clang::Expr *expr);

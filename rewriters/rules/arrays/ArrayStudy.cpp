@@ -58,7 +58,7 @@ class AccessCounter {
 public:
   AccessCounter(const Site &site, const Unit &unit, const FunctionDecl &function)
       : settings(site.settings), unit(unit), workload(unit, settings, settings.assumedTrips),
-        uniformity(unit, function, settings.workGroupSize, Uniformity::Estimate),
+        uniformity(unit, function, settings.workGroupSize, Purpose::Estimate),
         work(workload.work(function.getBody())) {}
 
   void count(ArrayStudy &study, ArrayRef<const VarDecl *> variables,

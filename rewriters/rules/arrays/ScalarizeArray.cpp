@@ -11,6 +11,7 @@
 #include "steps/expose/ExposeUses.h"
 #include "steps/loops/NormalizeLoops.h"
 #include "steps/loops/UnrollLoops.h"
+#include "steps/emit/Tidy.h"
 
 #include <cmath>
 
@@ -201,7 +202,9 @@ Outcome Scalarizer::operator()(Transaction &transaction) {
 
 } // namespace
 
-unsigned registersNeeded(const Site &site, const Transaction &transaction) {
+unsigned registersNeeded(const Site &site, Transaction transaction) {
+  // Variables that are left unused take none.
+  transaction.step([](Edits &edits) { return tidy(edits, {}); });
   const Unit &unit = transaction.unit();
   const auto isInRegisters = [&](const VarDecl *array) {
     const Footprint footprint = footprintOf(unit, array, site.settings.maxInlinedNodes);

@@ -14,7 +14,7 @@ Attempt scalarizeArrays(const Site &site, Transaction &transaction,
                         llvm::ArrayRef<const ArrayStudy *> studies);
 
 /// The registers that the site's function needs as the transaction has it.
-unsigned registersNeeded(const Site &site, const Transaction &transaction);
+unsigned registersNeeded(const Site &site, Transaction transaction);
 
 /// The steps from a goal as it is written to its scalars, for a rule that puts some elsewhere.
 /// `beforeSplit` runs once every index is constant or known not to be.

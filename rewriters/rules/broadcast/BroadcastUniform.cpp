@@ -11,6 +11,8 @@
 
 #include "analysis/memory/Kernel.h"
 #include "steps/group/ShareLoads.h"
+#include "analysis/loops/CountedLoop.h"
+#include "analysis/memory/Uses.h"
 
 using namespace clang;
 
@@ -22,6 +24,13 @@ constexpr const char *Name = "broadcast-uniform";
 Subject subjectOf(const Unit &unit, const Expr *load) {
   return {Name,
           {unit.place(load), "every work-item of a group loads the same " + unit.quote(load)}};
+}
+
+bool indexesAnArrayByData(const Unit &unit, const FunctionDecl &kernel) {
+  return findNode<ArraySubscriptExpr>(kernel.getBody(), [&](const ArraySubscriptExpr *subscript) {
+    const VarDecl *array = variableHolding(subscript);
+    return array && isPrivate(array) && !followsCounters(unit, subscript->getIdx(), {});
+  });
 }
 
 Outcome shareNext(Edits &edits, const Settings &settings) {
@@ -56,7 +65,7 @@ std::vector<Proposal> broadcastUniform(const Site &site) {
                       return transaction.step(
                           [&](Edits &edits) { return shareNext(edits, site.settings); });
                     }),
-                    .phase = Phase::Broadcast,
+                    .phase = indexesAnArrayByData(unit, site.function) ? Phase::LateBroadcast : Phase::Broadcast,
                     .obstacle = checkOnlyLaunched(unit, site.function)};
   if (!proposal.obstacle)
     proposal.subject.notes.push_back(

@@ -153,7 +153,7 @@ std::vector<Match> findMatches(const Unit &unit, StringRef matcher, const Functi
                                const GroupSize &size) {
   std::optional<Uniformity> uniformity;
   Vocabulary vocabulary(&unit, [&]() -> const Uniformity & {
-    return uniformity ? *uniformity : uniformity.emplace(unit, function, size, Uniformity::Proof);
+    return uniformity ? *uniformity : uniformity.emplace(unit, function, size, Purpose::Proof);
   });
   dynamic::Diagnostics errors;
   matcher = matcher.trim();

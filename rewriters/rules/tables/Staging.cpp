@@ -42,7 +42,7 @@ public:
   Demander(const Unit &unit, const FunctionDecl &kernel, const GroupSize &size,
            const Settings &settings)
       : workload(unit, settings, settings.assumedTrips), unit(unit),
-        uniformity(unit, kernel, size, Uniformity::Estimate) {
+        uniformity(unit, kernel, size, Purpose::Estimate) {
     // Work-items that run in step are neighbours along the first dimension.
     if (!settings.force && (!size || (*size)[0] >= settings.lanes))
       matters = 1;

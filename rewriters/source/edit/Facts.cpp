@@ -53,6 +53,12 @@ public:
     return type.getBeginLoc().isFileID() ||
            add(type.getBeginLoc(), {Fact::Expands, nullptr, hashOf(type.getType())});
   }
+  // Clang puts a sampler's initialiser in the place of each of its uses.
+  bool TraverseImplicitCastExpr(const ImplicitCastExpr *cast) override {
+    return (cast->getCastKind() == CK_IntToOCLSampler &&
+            !samplers.insert(cast->getSubExpr()).second) ||
+           ConstDynamicRecursiveASTVisitor::TraverseImplicitCastExpr(cast);
+  }
   bool VisitStmt(const Stmt *node) override;
 
 private:
@@ -68,7 +74,7 @@ private:
   const Unit &unit;
   const SourceManager &sources;
   const bool namesPosition;
-  llvm::DenseSet<const Stmt *> subscripted;
+  llvm::DenseSet<const Stmt *> subscripted, samplers;
   llvm::DenseSet<SourceLocation> exposed;
 };
 

@@ -27,6 +27,13 @@ std::string guessOption(const Unit &home, const Parse::Error &error) {
              : "-D" + name.str() + (error.id == diag::err_unknown_typename ? "=int" : "=1");
 }
 
+/// Some authors stop a build with a stray token in the place of #error. No option can cure that.
+bool isStop(const Unit &unit, Range arm, const Refusal &problem) {
+  const auto *origin = std::get_if<Origin>(&problem.place);
+  return origin && unit.macros().main().wordsIn(arm).empty() &&
+         unit.text().origin(arm.begin) <= *origin && *origin < unit.text().origin(arm.end);
+}
+
 bool holdsCode(const Unit &unit, Range arm) {
   const Directives &text = unit.macros().main();
   if (llvm::any_of(text.directivesIn(arm),
@@ -96,7 +103,7 @@ Outcome Replay::findStarts(const Transaction &rewritten) {
       continue;
     problem.reset();
     addStart(std::move(arm.forced), problem);
-    if (problem && arm.isReachable)
+    if (problem && arm.isReachable && !isStop(transaction.unit(), arm.range, *problem))
       return problem;
   }
   return std::nullopt;

@@ -159,6 +159,16 @@ private:
   llvm::DenseMap<DeclarationName, std::vector<NamedDecl *>> known;
 };
 
+/// Clang leaves the operand of as_type an lvalue, so that its tree would show no load there.
+void addMissingLoads(const ASTContext &ast, const Decl *decl) {
+  forEach<AsTypeExpr>(decl->getBody(), [&](const AsTypeExpr *view) {
+    if (Expr *operand = view->getSrcExpr(); operand->isGLValue())
+      *const_cast<AsTypeExpr *>(view)->child_begin() =
+          ImplicitCastExpr::Create(ast, operand->getType().getUnqualifiedType(), CK_LValueToRValue,
+                                   operand, nullptr, VK_PRValue, {});
+  });
+}
+
 class Compilation {
 public:
   Compilation(Request request, const IntrusiveRefCntPtr<Files> &files, Parse &parse);
@@ -246,8 +256,13 @@ void Compilation::parseAll() {
     for (clang::Scope *scope = parser.getCurScope()->getParent(); scope;)
       delete std::exchange(scope, scope->getParent());
   });
-  for (bool atEnd = false; !atEnd;)
-    atEnd = parser.ParseTopLevelDecl();
+  for (bool atEnd = false; !atEnd;) {
+    clang::Parser::DeclGroupPtrTy group;
+    Sema::ModuleImportState imports = Sema::ModuleImportState::NotACXX20Module;
+    atEnd = parser.ParseTopLevelDecl(group, imports);
+    for (const Decl *decl : group.get())
+      addMissingLoads(compiler.getASTContext(), decl);
+  }
   preprocessor.setTokenWatcher(nullptr);
 }
 

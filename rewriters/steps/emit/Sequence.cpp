@@ -49,6 +49,14 @@ bool isCalm(const Unit &unit, const Stmt *statement) {
                       [&](const Stmt *child) { return isPure(unit, child); });
 }
 
+bool isDiscarded(const Unit &unit, const Stmt *expr) {
+  const Stmt *user = unit.user(expr);
+  if (const auto *comma = dyn_cast_or_null<BinaryOperator>(user); comma && comma->isCommaOp())
+    return unit.encloses(comma->getLHS(), expr) || isDiscarded(unit, comma);
+  const auto *loop = dyn_cast_or_null<ForStmt>(user);
+  return unit.isStatement(expr) || (loop && !unit.encloses(loop->getCond(), expr));
+}
+
 } // namespace
 
 Outcome rewriteExpressions(Edits &edits, Visit visit) {
@@ -155,7 +163,9 @@ void Sequence::finish(const Expression &value) {
     return;
   }
   llvm::append_range(prelude.code, statements);
-  edits.replace(replaced, joined(steps, BO_Comma, value));
+  // A compiler warns of a value that nothing takes.
+  const bool dropsValue = !steps.text.empty() && storedBy(replaced) && isDiscarded(edits.unit, replaced);
+  edits.replace(replaced, dropsValue ? steps : joined(steps, BO_Comma, value));
 }
 
 Text takeSuffix(Edits &edits, Sequence &sequence, const Expr *from, const Access &access) {

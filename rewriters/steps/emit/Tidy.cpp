@@ -4,6 +4,7 @@
 #include "analysis/values/Constants.h"
 #include "source/text/Suppression.h"
 #include "steps/emit/Declarators.h"
+#include "analysis/loops/Loops.h"
 
 using namespace clang;
 
@@ -67,6 +68,14 @@ void Tidier::visit(const Stmt *statement) {
   for (const Stmt *child : statement->children())
     if (child && !isa<Expr>(child))
       visit(child);
+
+  // A compiler warns that a block after `for (...);` looks like the loop's body.
+  if (const Stmt *body = isa<ForStmt, WhileStmt>(statement) ? Loop(statement).body : nullptr;
+      isa_and_nonnull<NullStmt>(body) && unit.isWritten(body->getBeginLoc()))
+    if (const auto *next = dyn_cast_or_null<CompoundStmt>(statementAfter(unit, statement));
+        next && unit.isWritten(next->getLBracLoc()) &&
+        !unit.text().isOriginal(unit.offset(next->getLBracLoc())))
+      edits.replace(unit.extent(body->getSourceRange()), " {}");
 
   const auto *block = dyn_cast<CompoundStmt>(statement);
   const auto *outer = block ? dyn_cast_or_null<CompoundStmt>(unit.parent(block)) : nullptr;
