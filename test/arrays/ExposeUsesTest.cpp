@@ -109,7 +109,7 @@ TEST(ExposeUses, RefusesAHelperWhoseNamesTheCallerHides) {
       check(kernelWith("uint a[2] = {x, 2}; const uint bias = 1; h = bias + first(a);",
                        "constant uint bias = 7;\nuint first(uint *p) { return p[0] + bias; }"),
             Scalars),
-      RefusedBecause("'bias' means something else here"));
+      RefusedBecause("'bias' would mean something else"));
 }
 
 TEST(ExposeUses, NamesTheSettingThatLimitsInlining) {

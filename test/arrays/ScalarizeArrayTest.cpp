@@ -102,7 +102,8 @@ TEST(ScalarizeArray, EvaluatesTheRightSideBeforeTheIndex) {
     uint a[4] = {0};
     a[next(&x) & 3] = next(&x);
     a[x & 3] += next(&x);
-    h = (a[next(&x) & 3] ^= 5) + a[0] + 3 * a[1] + 5 * a[2] + 7 * a[3];)",
+    h = (a[next(&x) & 3] ^= 5);
+    h += a[0] + 3 * a[1] + 5 * a[2] + 7 * a[3];)",
                                   "uint next(uint *s) { *s = *s * 69069u + 1; return *s >> 20; }"),
                        Scalars));
 }

@@ -84,7 +84,7 @@ std::optional<CountedLoop> asCountedLoop(const Unit &unit, const Stmt *statement
   return loop;
 }
 
-bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls) {
+static bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls, bool needsFixedTrips) {
   // A variable that is being looked at, or has passed already, need not be looked at again.
   std::set<std::pair<const VarDecl *, size_t>> seen;
   const std::function<bool(const Expr *, size_t)> follows = [&](const Expr *expr, size_t depth) {
@@ -105,7 +105,7 @@ bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExp
                   return counter.variable == variable && counter.start &&
                          follows(counter.start, depth);
                 }))
-              return follows(header.limit, depth);
+              return !needsFixedTrips || follows(header.limit, depth);
       return false;
     };
     return isPure(unit, expr) && !findNode<Expr>(expr, [&](const Expr *part) {
@@ -132,6 +132,14 @@ bool isHarmless(const Unit &unit, const Expr *expr) {
            return op && (op->getOpcode() == BO_Div || op->getOpcode() == BO_Rem) &&
                   op->getType()->hasIntegerRepresentation() && rangeOf(unit, op->getRHS()).low <= 0;
          });
+}
+
+bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls) {
+  return followsCounters(unit, index, calls, /*needsFixedTrips=*/true);
+}
+
+bool isMadeOfCounters(const Unit &unit, const Expr *index) {
+  return followsCounters(unit, index, {}, /*needsFixedTrips=*/false);
 }
 
 } // namespace unspill

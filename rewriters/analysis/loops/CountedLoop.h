@@ -25,6 +25,8 @@ std::optional<CountedLoop> asCountedLoop(const Unit &unit, const clang::Stmt *st
 /// counts are unrolled, and `calls` are inlined. Those lead to its function, outermost first.
 bool followsCounters(const Unit &unit, const clang::Expr *index,
                      llvm::ArrayRef<const clang::CallExpr *> calls = {});
+/// Whether it is made of the counters of for loops, however long those are.
+bool isMadeOfCounters(const Unit &unit, const clang::Expr *index);
 
 /// Whether `expr` may be evaluated where the original would not have: it has no effect, reads no
 /// memory, calls no helper and cannot divide by zero.

@@ -86,7 +86,7 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
 
   // Clang folds more than the language calls constant.
   const Expr *list = variable->getInit();
-  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) &&
+  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) && !findUnknownOption(unit, list) &&
          !findNode<DeclRefExpr>(
              list, [](const DeclRefExpr *name) { return isa<VarDecl>(name->getDecl()); }) &&
          isOnlyRead(unit, variable);

@@ -2,6 +2,7 @@
 
 #include "analysis/loops/CountedLoop.h"
 #include "analysis/memory/Effects.h"
+#include "analysis/loops/Loops.h"
 
 using namespace clang;
 
@@ -114,6 +115,26 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
         return refusal;
     }
   return std::nullopt;
+}
+
+Outcome checkNoWayRound(const Unit &unit, const FunctionDecl &kernel, const Stmt *statement) {
+  const Stmt *way = findNode(kernel.getBody(), [&](const Stmt *node) {
+    if (!isa<ReturnStmt, GotoStmt>(node) || !precedes(unit, node, statement))
+      return false;
+    const Stmt *test = unit.parent(node);
+    return !isExit(isa<CompoundStmt>(test) && unit.parent(test) ? unit.parent(test) : test);
+  });
+  bool isLast = true;
+  for (const Stmt *inner = statement, *outer; !way && (outer = unit.parent(inner)); inner = outer) {
+    isLast &= !isLoop(outer) && !(isa<CompoundStmt>(outer) && statementAfter(unit, inner));
+    if (isa<IfStmt, SwitchStmt>(outer) && !isLast)
+      way = outer;
+  }
+  if (!way)
+    return std::nullopt;
+  return Refusal{unit.place(way),
+                 "a group can take another way here, and PoCL miscompiles a barrier on one way",
+                 "move the loop out of the branch, or make it the last thing there"};
 }
 
 } // namespace unspill

@@ -41,4 +41,9 @@ struct IdleItems {
 Outcome findIdleItems(const Unit &unit, const clang::FunctionDecl &kernel,
                       const Uniformity &uniformity, const clang::Stmt *loop, IdleItems &idle);
 
+/// Refuses if `statement` lies on one of two ways through the kernel that do not meet right after
+/// it. A way that only returns does not count.
+Outcome checkNoWayRound(const Unit &unit, const clang::FunctionDecl &kernel,
+                        const clang::Stmt *statement);
+
 } // namespace unspill

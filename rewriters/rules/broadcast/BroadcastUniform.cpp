@@ -29,7 +29,7 @@ Subject subjectOf(const Unit &unit, const Expr *load) {
 bool indexesAnArrayByData(const Unit &unit, const FunctionDecl &kernel) {
   return findNode<ArraySubscriptExpr>(kernel.getBody(), [&](const ArraySubscriptExpr *subscript) {
     const VarDecl *array = variableHolding(subscript);
-    return array && isPrivate(array) && !followsCounters(unit, subscript->getIdx(), {});
+    return array && isPrivate(array) && !isMadeOfCounters(unit, subscript->getIdx());
   });
 }
 

@@ -73,6 +73,10 @@ Subject subjectOf(const Unit &unit, const CustomRule &rule, const Match &match) 
 
 /// Refuses if the match could depend on how the program is built.
 Outcome checkEveryBuild(const Unit &unit, const Match &match) {
+  if (const Stmt *value = findNode(match.node.get<Stmt>(),
+                                   [&](const Stmt *node) { return unit.optionAt(node); }))
+    return Refusal{unit.place(value),
+                   "build options can change '" + unit.optionAt(value)->name.str() + "'"};
 
   if (const auto *use = findNode<DeclRefExpr>(match.node.get<Stmt>(), [&](const DeclRefExpr *name) {
         const auto *variable = dyn_cast<VarDecl>(name->getDecl());

@@ -210,4 +210,20 @@ unsigned Macros::firstTokenFrom(unsigned offset) const {
   return lexer.getCurrentBufferOffset() - token.getLength();
 }
 
+bool Macros::takes(Range arm) const {
+  const auto isRead = [&](const Directive &directive) {
+    for (const MacroDirective *history = unit.preprocessor().getLocalMacroDirectiveHistory(
+             &unit.ast().Idents.get(directive.name));
+         history; history = history->getPrevious())
+      if (const auto at = positionOf(history->getLocation());
+          at && at->file == 0 && arm.contains(at->offset))
+        return true;
+    return false;
+  };
+  return !unit.tokensIn(arm).empty() ||
+         llvm::any_of(main().wordsIn(arm),
+                      [&](const Word &word) { return unit.trace().callAt(word.offset); }) ||
+         llvm::any_of(main().directivesIn(arm), isRead);
+}
+
 } // namespace unspill

@@ -61,6 +61,8 @@ public:
   /// The words of the text whose value, in some build, depends on where they stand and can reach a
   /// result.
   std::vector<Word> positionalWords() const;
+  /// Whether this build reads any code or definition in the arm, a range of the text.
+  bool takes(Range arm) const;
   /// Where the first token at or after `offset` is written.
   unsigned firstTokenFrom(unsigned offset) const;
 

@@ -100,6 +100,8 @@ private:
   const Dependencies &needs;
   OtherBuild base;
   std::map<std::string, std::set<Definition>> choices;
+  /// The tests for which no few values stand. Each is taken both ways, whatever the others say.
+  std::set<std::string> computedTests;
 };
 
 Enumerator::Inputs Enumerator::inputsOf(const Directive &test) const {
@@ -149,12 +151,18 @@ Outcome Enumerator::findChoices() {
     for (const auto &[index, arm] : conditional->arms) {
       const Directive &test = macros.files()[file].directives->all[index];
       const Inputs inputs = inputsOf(test);
-      // In the text, an arm that no choice below reaches is taken by force.
+      
       if (file != 0 && inputs.computes && !inputs.free.empty())
         return Refusal{Origin{0},
                        "an included file computes with '" + *inputs.free.begin() +
                            "' in an #if, so its builds cannot be listed",
                        ListBuildsCure};
+      const StringRef text = macros.files()[file].text.slice(test.range.begin, test.range.end);
+      const bool orders = text.contains('<') || text.contains('>');
+      const bool isComputed = file == 0 && !inputs.free.empty() &&
+                              (inputs.computes || (orders && inputs.free.size() > 1));
+      if (isComputed)
+        computedTests.insert(text.str());
       for (const std::string &macro : inputs.free) {
         std::set<Definition> &values = choices[macro];
         values.insert(current(macro));
@@ -166,10 +174,8 @@ Outcome Enumerator::findChoices() {
                                                          ? bodyOf(unit, *fallback)
                                                          : "1")});
         }
-        if (!test.testsValue)
-          continue;
-        const StringRef text = macros.files()[file].text.slice(test.range.begin, test.range.end);
-        const bool orders = text.contains('<') || text.contains('>') || inputs.computes;
+        if (!test.testsValue || isComputed)
+ continue;
         std::set<std::int64_t> numbers = inputs.numbers;
         if (numbers.empty() || test.mentions.size() > numbers.size())
           numbers.insert(0);
@@ -194,17 +200,22 @@ Outcome Enumerator::addCombinations(const Place &place, std::vector<OtherBuild> 
         !current(word.str()))
       base.build.options.push_back("-D" + word.str() + "=" + bodyOf(unit, *macro));
 
+  size_t count = size_t{1} << std::min<size_t>(computedTests.size(), 31);
+  std::vector<std::string> names(computedTests.begin(), computedTests.end());
+  const size_t most = unit.parsed().context->search.mostBuilds;
+  for (const auto &[macro, values] : choices) {
+    count = std::min(count, most + 1) * values.size();
+    if (values.size() > 1)
+      names.push_back(macro);
+  }
+  if (count > most)
+    return Refusal{place,
+                   "its code depends on too many combinations of options to look at, such as " +
+                       llvm::join(ArrayRef(names).take_front(3), ", "),
+                   ListBuildsCure};
+
   std::vector<OtherBuild> all{base};
   for (const auto &[macro, values] : choices) {
-    if (all.size() * values.size() > unit.parsed().context->search.mostBuilds)
-      return Refusal{
-          place,
-          "its code depends on too many combinations of options to look at, such as " +
-              llvm::join(llvm::make_first_range(llvm::make_range(
-                             choices.begin(),
-                             std::next(choices.begin(), std::min<size_t>(3, choices.size())))),
-                         ", "),
-          ListBuildsCure};
     for (const size_t index : llvm::seq(all.size()))
       for (const Definition &value : values)
         if (value != current(macro)) {
@@ -213,7 +224,17 @@ Outcome Enumerator::addCombinations(const Place &place, std::vector<OtherBuild> 
           all.push_back(std::move(other));
         }
   }
-  llvm::append_range(builds, llvm::drop_begin(all));
+  for (const std::string &test : computedTests)
+    for (const size_t index : llvm::seq(all.size())) {
+      all[index].build.forced[test] = false;
+      OtherBuild other = all[index];
+      other.build.forced[test] = true;
+      other.title += " '" + test + "' true";
+      all.push_back(std::move(other));
+    }
+  if (!computedTests.empty())
+    all.front().title += " '" + *computedTests.begin() + "' false";
+  llvm::append_range(builds, llvm::drop_begin(all, computedTests.empty()));
   return std::nullopt;
 }
 
@@ -243,14 +264,10 @@ void Enumerator::addArms(std::vector<InactiveArm> &arms) const {
       arm.isReachable |= range.begin <= offset && !inputsOf(test).free.empty();
     }
   };
-  const auto isActive = [&](Range range) {
-    return llvm::any_of(text.wordsIn(range),
-                        [&](const Word &word) { return unit.trace().callAt(word.offset); }) ||
-           !unit.trace().tokensIn(range).empty();
-  };
+  
   for (const auto &[file, conditional] : needs.conditionals)
     for (const auto &[index, range] : conditional->arms) {
-      if (file != 0 || isActive(range))
+      if (file != 0 || macros.takes(range))
         continue;
       const Directive &test = text.all[index];
       InactiveArm &arm = arms.emplace_back(range, base);
@@ -260,7 +277,7 @@ void Enumerator::addArms(std::vector<InactiveArm> &arms) const {
       bool isReachable = arm.isReachable;
       for (const Conditional *outer : text.conditionalsAround(conditional->range.begin))
         if (const Range *branch = text.branchAround(conditional->range.begin);
-            branch && !isActive(*branch)) {
+            branch && !macros.takes(*branch)) {
           arm.isReachable = false;
           force(*outer, range.begin, arm);
           isReachable &= arm.isReachable;

@@ -351,7 +351,7 @@ Expression Edits::take(const Expr *expr) {
     return {};
   const auto whole = edits.find(*range);
   const Precedence precedence =
-      whole == edits.end() ? precedenceOf(expr) : whole->second.precedence;
+      whole == edits.end() ? precedenceInAnyBuild(unit, expr) : whole->second.precedence;
   return {trim(take(*range)), precedence};
 }
 
@@ -411,7 +411,7 @@ Text Edits::copy(Range range) {
 
 Expression Edits::copy(const Expr *expr) {
   const std::optional<Range> range = locate(expr->getSourceRange());
-  return range ? Expression{copy(*range), precedenceOf(expr)} : Expression{};
+  return range ? Expression{copy(*range), precedenceInAnyBuild(unit, expr)} : Expression{};
 }
 
 Text Edits::copyStatement(const Stmt *statement) {

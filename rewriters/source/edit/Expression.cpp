@@ -1,6 +1,7 @@
 #include "source/edit/Expression.h"
 
 #include "source/parse/Unit.h"
+#include "source/builds/Macros.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -68,6 +69,19 @@ Precedence precedenceOf(const Expr *expr) {
     return Precedence::Conditional;
   return isa<CastExpr, UnaryExprOrTypeTraitExpr, CompoundLiteralExpr>(expr) ? Precedence::Unary
                                                                             : Precedence::Primary;
+}
+
+Precedence precedenceInAnyBuild(const Unit &unit, const Expr *expr) {
+  expr = expr->IgnoreImpCasts();
+  Precedence loosest = precedenceOf(expr);
+  if (const auto option = unit.optionAt(expr);
+      option && expr->getBeginLoc().isMacroID() &&
+      unit.macros().kindOf(option->name) == Macros::Kind::Open)
+    return std::min(loosest, Precedence::Shift);
+  if (isa<BinaryOperator, UnaryOperator, CStyleCastExpr>(expr))
+    for (const Stmt *operand : expr->children())
+      loosest = std::min(loosest, precedenceInAnyBuild(unit, cast<Expr>(operand)));
+  return loosest;
 }
 
 Precedence precedenceNeededAt(const Unit &unit, const Expr *expr) {

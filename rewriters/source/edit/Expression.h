@@ -38,6 +38,8 @@ struct Expression {
 };
 
 Precedence precedenceOf(const clang::Expr *expr);
+/// That of its text in any build: an option may be a bare sum, product or shift.
+Precedence precedenceInAnyBuild(const Unit &unit, const clang::Expr *expr);
 /// How tightly something must bind to stand where `expr` does.
 Precedence precedenceNeededAt(const Unit &unit, const clang::Expr *expr);
 

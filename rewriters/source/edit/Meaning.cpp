@@ -185,7 +185,7 @@ Outcome checkDirectives(const Unit &before, const Unit &after, const Text &edite
     std::vector<const Directive *> found;
     for (const Directive &directive : unit.macros().main().all)
       if (!directive.isConditional() && directive.kind != Directive::Hint &&
-          directive.kind != Directive::Message)
+          directive.kind != Directive::Error && directive.kind != Directive::Warning)
         found.push_back(&directive);
     return found;
   };

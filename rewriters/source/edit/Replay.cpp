@@ -34,18 +34,23 @@ bool isStop(const Unit &unit, Range arm, const Refusal &problem) {
          unit.text().origin(arm.begin) <= *origin && *origin < unit.text().origin(arm.end);
 }
 
+/// Whether a build could take the arm, and be the different for it.
 bool holdsCode(const Unit &unit, Range arm) {
   const Directives &text = unit.macros().main();
-  if (llvm::any_of(text.directivesIn(arm),
-                   [](const Directive &directive) { return directive.kind == Directive::Message; }))
-    return false;
+  bool defines = false;
+  for (const Directive &directive : text.directivesIn(arm))
+    if (const Range *branch = text.branchAround(directive.range.begin); branch && *branch == arm) {
+      if (directive.kind == Directive::Error)
+        return false;
+      defines |= directive.kind == Directive::Define || directive.kind == Directive::Undef;
+    }
   for (unsigned at = unit.macros().firstTokenFrom(arm.begin); at < arm.end;) {
     const ArrayRef<Directive> next = text.directivesIn({at, at + 1});
     if (next.empty())
       return true;
     at = unit.macros().firstTokenFrom(next.front().range.end);
   }
-  return false;
+  return defines;
 }
 
 } // namespace
@@ -78,11 +83,7 @@ Outcome Replay::addStart(OtherBuild other, Outcome &problem) {
 }
 
 bool Replay::isTaken(Range arm) const {
-  return llvm::any_of(starts, [&](const Start &start) {
-    return !start.unit->tokensIn(arm).empty() ||
-           llvm::any_of(start.unit->macros().main().wordsIn(arm),
-                        [&](const Word &word) { return start.unit->trace().callAt(word.offset); });
-  });
+  return llvm::any_of(starts, [&](const Start &start) { return start.unit->macros().takes(arm); });
 }
 
 Outcome Replay::findStarts(const Transaction &rewritten) {

@@ -4,6 +4,7 @@
 #include "source/edit/ExpandMacros.h"
 #include "source/edit/Meaning.h"
 #include "source/edit/Replay.h"
+#include "source/edit/Warnings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
@@ -24,13 +25,6 @@ std::pair<Origin, std::string> identify(const Unit &unit, const Parse::Error &er
   return {origin ? *origin : 0, error.text};
 }
 
-Outcome checkNoNewWarning(const Unit &before, const Unit &after) {
-  for (const Parse::Error &warning : after.parsed().warnings)
-    if (!std::ranges::count(before.parsed().warnings, warning.id, &Parse::Error::id))
-      return Refusal{after.place(warning.location),
-                     "the rewritten code would not build with -Werror: " + warning.text};
-  return std::nullopt;
-}
 
 /// Whether the bytes that the range replaces, or else a neighbour, may be edited.
 bool isEditable(const Document &document, const Text &text, Range range) {
@@ -59,6 +53,19 @@ Outcome checkNoNewError(const Unit &before, const Unit &after) {
       return Refusal{after.place(error.location),
                      "the rewritten code would not compile: " + error.text};
   return std::nullopt;
+}
+
+bool Transaction::hostRejectsWarnings() const {
+  return llvm::any_of(draft->program.builds, [](const BuildOptions &options) {
+    return llvm::is_contained(options, "-Werror");
+  });
+}
+
+Outcome Transaction::checkWarnings(const Unit &before, const Unit &after) const {
+  if (!hostRejectsWarnings())
+    return isUsersOwn ? std::nullopt : checkNoNewWarning(before, after);
+  const Outcome refusal = checkNoNewWarning(before, after);
+  return refusal ? refusal : checkNoNewConstantOperand(before, after);
 }
 
 Edits Transaction::startEdits() const {
@@ -106,8 +113,11 @@ Outcome Transaction::accept(const Edits &edits, const Text &text) {
   if (auto refusal = edits.isUsersOwn ? checkSameLayout(unit(), *next, text)
                                       : checkSameMeaning(unit(), *next, text, ownNames))
     return refusal;
-  isGuardedOff =
-      edits.addsGuard && build != draft->build && skipsNewGuard(*next, *next->function(id), text);
+  if (hostRejectsWarnings() && !next->parsed().context->search.areAllListed)
+    if (auto refusal = checkNoNewConstantWithOption(*next, text))
+      return refusal;
+  isUsersOwn = edits.isUsersOwn;
+  isGuardedOff = edits.addsGuard && build != draft->build && skipsNewGuard(*next, *next->function(id), text);
   current = std::move(next);
   isTrial = true;
   return std::nullopt;
@@ -172,13 +182,13 @@ Outcome Transaction::commit() {
     return Refusal{unit().place(function().getLocation()),
                    "it needs a new name at file scope, which another program that holds this file "
                    "may have already"};
-  if (auto refusal = checkNoNewWarning(*draft->unit(), unit()))
+  if (auto refusal = checkWarnings(*draft->unit(), unit()))
     return refusal;
   for (const auto &[other, title] : replayed) {
     const auto old = draft->parser.parse(before, other);
     const auto rewritten = draft->parser.parse(after, other);
     Outcome refusal = checkNoNewError(*old, *rewritten);
-    if (refusal || (refusal = checkNoNewWarning(*old, *rewritten)))
+    if (refusal || (refusal = checkWarnings(*old, *rewritten)))
       return inBuild(title, *refusal);
   }
 

@@ -51,6 +51,8 @@ private:
   Outcome expand(const std::set<unsigned> &calls);
   Outcome accept(const Edits &edits, const Text &text);
   Edits startEdits() const;
+  Outcome checkWarnings(const Unit &before, const Unit &after) const;
+  bool hostRejectsWarnings() const;
 
   Draft *draft;
   DeclId id;
@@ -62,6 +64,7 @@ private:
   std::map<Build, std::string> replayed;
   bool isTrial = false;
   bool keepsUnused = false;
+  bool isUsersOwn = false;
   /// Set once a guard has switched the rest of the rewrite off in this build.
   bool isGuardedOff = false;
 };

@@ -234,7 +234,13 @@ void Compilation::run(const std::shared_ptr<PCHBuffer> &output, StringRef output
         llvm::makeIntrusiveRefCnt<BuiltinsOnce>(compiler.getSema(), language));
   parseAll();
   if (output && parse.errors.empty())
+  {
+    // Clang cannot tell where the last expansion of a precompiled header ends, so add one more.
+    SourceManager &sources = compiler.getSourceManager();
+    const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
+    sources.createExpansionLoc(start, start, start, 1);
     compiler.getASTConsumer().HandleTranslationUnit(compiler.getASTContext());
+  }
   handOver();
 }
 

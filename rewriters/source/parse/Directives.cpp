@@ -42,7 +42,8 @@ Directive::Kind kindOf(ArrayRef<Token> tokens) {
       .Case("define", Directive::Define)
       .Case("undef", Directive::Undef)
       .Case("include", Directive::Include)
-      .Cases({"error", "warning"}, Directive::Message)
+      .Case("error", Directive::Error)
+.Case("warning", Directive::Warning)
       .Default(Directive::Other);
 }
 

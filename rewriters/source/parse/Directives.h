@@ -18,8 +18,8 @@ struct Directive {
     Include,
     /// A request to unroll the loop that follows.
     Hint,
-    /// #error and #warning.
-    Message,
+    Error,
+    Warning,
     /// Switches an extension, which decides only whether code compiles.
     Extension,
     Other,

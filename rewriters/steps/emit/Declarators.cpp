@@ -139,7 +139,7 @@ std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
     // One that cannot be spelled must not compile either, since no number would hold in every
     // build.
     sizes.push_back(isNumber ? number(size)
-                             : Expression{text.empty() ? "?" : text, precedenceOf(written)});
+                             : Expression{text.empty() ? "?" : text, precedenceInAnyBuild(unit, written)});
   }
   return sizes;
 }

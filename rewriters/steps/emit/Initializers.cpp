@@ -9,7 +9,9 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-Text character(std::uint32_t code) {
+Text character(std::uint32_t code, bool isWide) {
+  if (isWide)
+    return std::to_string(code);
   const char c = static_cast<char>(code);
   if (!llvm::isPrint(c))
     return std::to_string(static_cast<signed char>(c));
@@ -32,7 +34,7 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
   if (const auto *string = dyn_cast<StringLiteral>(bare)) {
     for (unsigned i = 0; i < std::min<std::uint64_t>(string->getLength(), array->getZExtSize());
          ++i)
-      values.push_back({first + i, character(string->getCodeUnit(i)), true});
+      values.push_back({first + i, character(string->getCodeUnit(i), string->getCharByteWidth() > 1), true});
     return;
   }
   const std::int64_t stride = elementCountOf(ast, array->getElementType());
@@ -46,6 +48,9 @@ Outcome checkFixedLayout(const Unit &unit, const VarDecl *variable) {
   if (const Expr *part = findOptionalLayout(unit, variable))
     return Refusal{unit.place(part), "build options can change which elements this initialises",
                    "assign these elements in statements"};
+  if (const auto *update = findNode<DesignatedInitUpdateExpr>(variable->getInit()))
+    return Refusal{unit.place(update), "a later designator overrides a part of this value",
+                   "assign that part in a statement"};
   return std::nullopt;
 }
 

@@ -97,7 +97,7 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
   if (choice) {
     const auto *assignment = dyn_cast<BinaryOperator>(unit.user(branch));
     const bool isWhole =
-        assignment == statement && assignment->getOpcode() == BO_Assign &&
+        assignment == statement && !hasGenericType(unit, branch) && assignment->getOpcode() == BO_Assign &&
         variableNamedBy(assignment->getLHS()) &&
         unit.ast().hasSameUnqualifiedType(choice->getTrueExpr()->IgnoreImpCasts()->getType(),
                                           choice->getFalseExpr()->IgnoreImpCasts()->getType());

@@ -147,7 +147,8 @@ Outcome Splitter::declare(Prelude &prelude) {
                  fixedValue(unit, leaf) != 0;
         });
       });
-  if ((source && (!source->isGLValue() || !isPure(unit, source))) ||
+  if (findNode<DesignatedInitUpdateExpr>(initial) ||
+ (source && (!source->isGLValue() || !isPure(unit, source))) ||
       (list && record->isUnion() && !isZero &&
        list->getInitializedFieldInUnion() != names.front().first))
     return Refusal{unit.place(initial), "this initialiser cannot be taken apart",

@@ -110,10 +110,9 @@ void Specializer::writeBeside(Node &variant) {
   const Range whole = unit.extent(helper.getSourceRange());
   const Range name = unit.extent(helper.getLocation());
   const Text rest = edits.take(Range{name.end - 1, whole.end}).duplicate();
-  const bool addsStatic = helper.getStorageClass() == SC_None &&
-                          languageOf(unit).has(Feature::StaticFunctions, unit.ast());
+  
   const auto named = [&](const std::string &newName) {
-    return (addsStatic ? "static " : "") + edits.copy(Range{whole.begin, name.begin}) + newName +
+    return  edits.copy(Range{whole.begin, name.begin}) + newName +
            rest.slice({1, rest.size()});
   };
 

@@ -1,0 +1,62 @@
+#include "source/edit/Warnings.h"
+
+using namespace clang;
+
+namespace unspill {
+namespace {
+
+const BinaryOperator *findOperator(const Unit &unit,
+                                   llvm::function_ref<bool(const BinaryOperator *)> test) {
+  for (const FunctionDecl *function : unit.functions())
+    if (const auto *found = findNode<BinaryOperator>(function->getBody(), test))
+      return found;
+  return nullptr;
+}
+
+const BinaryOperator *findConstantOperand(const Unit &unit) {
+  return findOperator(unit, [&](const BinaryOperator *op) {
+    const Expr *right = op->getRHS();
+    return op->isLogicalOp() && op->getOperatorLoc().isFileID() &&
+           right->getType()->isIntegerType() && !right->containsErrors() &&
+           right->isEvaluatable(unit.ast());
+  });
+}
+
+} // namespace
+
+Outcome checkNoNewWarning(const Unit &before, const Unit &after) {
+  for (const Parse::Error &warning : after.parsed().warnings)
+    if (!std::ranges::count(before.parsed().warnings, warning.id, &Parse::Error::id))
+      return Refusal{after.place(warning.location),
+                     "the rewritten code would not build with -Werror: " + warning.text};
+  return std::nullopt;
+}
+
+Outcome checkNoNewConstantOperand(const Unit &before, const Unit &after) {
+  const BinaryOperator *added = findConstantOperand(after);
+  if (!added || findConstantOperand(before))
+    return std::nullopt;
+  return Refusal{after.place(added), "the rewritten code would not build with -Werror on some "
+                                     "drivers: a logical operator would have a constant operand"};
+}
+
+Outcome checkNoNewConstantWithOption(const Unit &after, const Text &edited) {
+  const auto isNew = [&](SourceLocation token) {
+    return after.isInText(token) && edited.mark(after.offset(token)) == Unmarked;
+  };
+  const BinaryOperator *added = findOperator(after, [&](const BinaryOperator *op) {
+    return !op->isComparisonOp() && !op->isLogicalOp() && !isNew(op->getOperatorLoc()) &&
+           !op->containsErrors() && op->isEvaluatable(after.ast()) &&
+           findNode<IntegerLiteral>(op,
+                                    [&](const Expr *part) { return isNew(part->getBeginLoc()); }) &&
+           findNode(op, [&](const Stmt *part) { return after.optionAt(part); });
+  });
+  if (!added)
+    return std::nullopt;
+  return Refusal{after.place(added),
+                 "this would become a constant, which -Werror may reject for another option",
+                 "if the builds that unspill is given are the only ones, say so with "
+                 "all-builds-listed"};
+}
+
+} // namespace unspill

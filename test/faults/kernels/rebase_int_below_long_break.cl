@@ -1,0 +1,13 @@
+// hazard: An int counter is far below its long limit and leaves by break, and the loop is cut to the apparent distance.
+// unspill:
+// launch: run global=32 local=32 : uint[128]=0 uint[2048] int=5 int=300
+
+__kernel void run(__global uint *out, __global const uint *in, int n, int m)
+{
+    const int g = get_global_id(0);
+    uint h = in[g];
+    uint w[8]; for (int f = 0; f < 8; f++) w[f] = in[g + f];
+    uint b = h | 0xfffffff0u; int k = 0;
+    for (int y = b; y < (long)b + 4; y++) { h = h * 3 + w[k++]; if (k > n + (g & 1)) break; }
+    out[g] = h;
+}
