@@ -39,7 +39,7 @@ TEST(BuildOptions, ColumnsShrinkWhereTheyWouldNotFit) {
       fixedForAllBuilds(
           kernelWith("    T a[N] = {1};\n    a[x % N] += 3;\n    h = a[0] + a[(x >> 8) % N];"),
           Columns, {"-DN=8 -DT=uint", "-DN=9 -DT=uchar", "-DN=4000 -DT=ulong"}),
-      Has("sizeof(T) * N <= 64 ? N : 1"));
+      Has("sizeof(T) * (N) <= 64 ? N : 1"));
 }
 
 TEST(BuildOptions, AConstantVariableAndAnEnumeratorCarryTheirMacro) {
@@ -98,13 +98,12 @@ TEST(BuildOptions, APragmaThatOnlyOtherBuildsHaveGoesWithItsLoop) {
 TEST(BuildOptions, RefusesWhatOnlyOtherBuildsSee) {
   const std::string loop = "uint a[3] = {x, 2, 3};\nfor (int i = 0; i < 3; i++) {\nh += a[i];\n";
   EXPECT_THAT(check(kernelWith(loop + "#ifdef ONCE\nbreak;\n#endif\n}"), Scalars),
-              RefusedBecause("'break' matters here"));
+              RefusedBecause("with -DONCE, the rewrite would have to differ"));
   EXPECT_THAT(check(kernelWith(loop + "TRACE;\n}",
                                "#ifdef DEBUG\n#define TRACE a[0]++\n#else\n#define TRACE\n#endif"),
                     Scalars),
-              RefusedBecause("'TRACE' matters here"));
-  EXPECT_THAT(check(kernelWith(loop + "#ifdef SOME\nif (x & 1)\n#endif\nh++;\n}"), Scalars),
-              RefusedBecause("only a part of a loop or a branch"));
+              RefusedBecause("with -DDEBUG, the rewrite would have to differ"));
+  EXPECT_TRUE(rewrites("// flags:\n// flags: -DSOME\n" + kernelWith(loop + "#ifdef SOME\nif (x & 1)\n#endif\nh++;\n}"), Scalars));
 }
 
 TEST(BuildOptions, RefusesAnInitialiserWhoseLayoutTheySet) {

@@ -24,6 +24,12 @@ std::vector<std::string> casesThatSay(std::string_view text) {
   return names;
 }
 
+std::vector<std::string> casesIn(const std::string &folder) {
+  std::vector<std::string> names = casesThatSay("// expect:");
+  std::erase_if(names, [&](const std::string &name) { return !name.starts_with(folder + "/"); });
+  return names;
+}
+
 class Case : public testing::TestWithParam<std::string> {
 protected:
   const std::filesystem::path path = casesDir / (GetParam() + ".cl");
@@ -75,6 +81,13 @@ TEST_P(Case, KeepsItsResults) {
   EXPECT_TRUE(sameResults(source, outputs, path.parent_path()));
 }
 
+class BuildsCase : public Case {};
+
+TEST_P(BuildsCase, IsRewrittenByDefault) {
+  for (const BuildOptions &build : builds)
+    EXPECT_NE(fixWith("", {build}), source);
+}
+
 class RewriteCase : public Case {};
 
 TEST_P(RewriteCase, UsesNoPrivateArray) {
@@ -109,6 +122,7 @@ std::string testName(const testing::TestParamInfo<std::string> &info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Case, testing::ValuesIn(casesThatSay("// expect:")), testName);
+INSTANTIATE_TEST_SUITE_P(, BuildsCase, testing::ValuesIn(casesIn("builds")), testName);
 INSTANTIATE_TEST_SUITE_P(, RewriteCase, testing::ValuesIn(casesThatSay("// expect: rewrite")),
                          testName);
 

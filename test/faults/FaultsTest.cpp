@@ -82,6 +82,12 @@ TEST(Faults, Version10GetsNoLaterBuiltin) {
   EXPECT_THAT(fixed, Not(HasSubstr("get_global_offset(")));
 }
 
+TEST(Faults, AMemberOfASplitStructNamesNoGenericSpace) {
+  const std::string fixed = fixedByItsOptions("not_runnable/generic_member");
+  EXPECT_THAT(fixed, HasSubstr("int * y_total"));
+  EXPECT_THAT(fixed.substr(fixed.find("typedef")), Not(HasSubstr("__generic")));
+}
+
 TEST(Faults, EventsStayPrivate) {
   EXPECT_THAT(fixedByItsOptions("not_runnable/events"), Not(HasSubstr("__local event_t")));
 }

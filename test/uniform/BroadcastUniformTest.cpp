@@ -127,10 +127,11 @@ TEST(BroadcastUniform, WritesOutAMacroThatHidesTheLoop) {
                        Forced));
 }
 
-TEST(BroadcastUniform, KeepsABoundFromTheBuildOptions) {
-  EXPECT_TRUE(rewrites("// flags: -DN=4\n// flags: -DN=50\n// flags: -DN=1<<5\n" +
-                           wholeGroupKernel("  for (int i = 0; i < N; i++) h = h * 3 + w[i];"),
-                       Forced));
+TEST(BroadcastUniform, KeepsABoundFromTheBuildOptionsIfItIsAConstant) {
+  const std::string flags = "// flags: -DN=4\n// flags: -DN=50\n// flags: -DN=1<<5\n";
+  const std::string kernel = wholeGroupKernel("  for (int i = 0; i < N; i++) h = h * 3 + w[i];");
+  EXPECT_THAT(check(flags + kernel, Forced), RefusedBecause("something other than a constant"));
+  EXPECT_TRUE(rewrites(flags + "enum { N_is_constant = N };\n" + kernel, Forced));
 }
 
 TEST(BroadcastUniform, KeepsReturningItemsAlive) {
@@ -188,10 +189,9 @@ TEST(BroadcastUniform, RunsAShortLoopAsItWasWritten) {
 TEST(BroadcastUniform, MindsCodeAfterTheLoopInOtherBuilds) {
   const std::string loop = "for (int i = 0; i < count; i++) h = h * 31 + w[i];";
   const std::string store = "\n#ifdef STORE\n out[id] = h;\n#endif";
-  EXPECT_THAT(fix(kernelWith("uint h = 1; if (id >= n) return;" + loop + store), Forced),
-              HasSubstr("if (!active)"));
-  EXPECT_THAT(fix(kernelWith("uint h = 1; if (id < n) {" + loop + "h++; }" + store), Forced),
-              testing::AllOf(HasSubstr("w_tile"), Not(HasSubstr("return"))));
+  for (const std::string &body : {"if (id >= n) return;" + loop, "if (id < n) {" + loop + "h++; }"})
+    EXPECT_THAT(check(kernelWith("uint h = 1; " + body + store), Forced),
+                RefusedBecause("in the build with -DSTORE"));
 }
 
 TEST(BroadcastUniform, RefusesALoopThatLeavesEarly) {
@@ -248,7 +248,7 @@ TEST(BroadcastUniform, RefusesWhenIdleItemsLackTheBound) {
 TEST(BroadcastUniform, RefusesWhenAnotherBuildMayReturnEarly) {
   EXPECT_THAT(checkLoop("#ifdef CLIP\nif (id >= n) return;\n#endif\n"
                         "for (int i = 0; i < n; i++) h += w[i];"),
-              RefusedBecause("other build options"));
+              RefusedBecause("in the build with -DCLIP"));
 }
 
 TEST(BroadcastUniform, RefusesAnElementTypeFromTheBuildOptions) {

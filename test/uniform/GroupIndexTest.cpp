@@ -28,7 +28,7 @@ TEST(GroupIndex, KnowsTheRequiredSize) {
   EXPECT_THAT(check(kernelWith("*out = get_global_id(0) / 64;"), Stated), FindsNothing());
 }
 
-TEST(GroupIndex, TestsTheLaunchOtherwiseAndOpensTheWayForABroadcast) {
+TEST(GroupIndex, TestsTheLaunchOtherwise) {
   const std::string source = R"(// launch: k global=16 local=4 : uint[32] uint[64]
 // launch: k global=16 local=4 offset=6 : uint[32] uint[64]
 kernel void k(global uint *out, constant uint *all) {
@@ -43,7 +43,7 @@ kernel void k(global uint *out, constant uint *all) {
   const std::string fixed = fix(source, settings);
   EXPECT_THAT(fixed, HasSubstr("all + (int)get_group_id(0) * 8"));
   EXPECT_THAT(fixed, HasSubstr("get_global_size(0) <= INT_MAX"));
-  EXPECT_THAT(fixed, HasSubstr("local uint own_shared[8]"));
+  EXPECT_THAT(check(source, settings), RefusedBecause("a group can take another way"));
   EXPECT_TRUE(rewrites(source, settings));
 }
 

@@ -31,11 +31,11 @@ TEST(WorkGroupSize, AcceptsTheSameSizeAndRejectsAnother) {
 
 TEST(WorkGroupSize, RefusesWhereAnotherBuildHasTheAttribute) {
   EXPECT_THAT(check("#ifdef X\n" + Attribute + "#endif\nkernel void k() {}", Stated),
-              RefusedBecause("another reqd_work_group_size"));
+              RefusedBecause("in the build with -DX"));
   EXPECT_THAT(check("#ifdef X\n#define SIZED " + Attribute +
                         "#else\n#define SIZED\n#endif\nvoid f() {}\nkernel SIZED void k() {}",
                     Stated),
-              RefusedBecause("another reqd_work_group_size"));
+              RefusedBecause("in the build with -DX"));
 }
 
 TEST(WorkGroupSize, SparesAKernelThatNeedsManyRegisters) {

@@ -41,7 +41,7 @@ void Folder::need(const VarDecl *variable) {
 }
 
 bool Folder::isSpelled(const Expr *expr) const {
-  return unit.spelled(expr->getSourceRange()).has_value();
+  return unit.spelled(expr->getSourceRange()) && !isInOpaqueCall(unit, expr);
 }
 
 bool Folder::varies(const Knowledge &knowledge) const {
@@ -137,7 +137,10 @@ std::optional<bool> Folder::walk(const Expr *expr, std::vector<Fold> &folds) {
     const auto isOwnIndex = [&](const Expr *part) {
       return part != expr && scenario.indices.contains(part);
     };
-    if (isWanted && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
+    // A number would not have the type that another build gives the option.
+    const bool keepsType = isIndex || bare->isKnownToHaveBooleanValue() || storedBy(bare) ||
+                           !findUntypedOption(unit, bare);
+    if (isWanted && keepsType && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
         !findNode<Expr>(bare, isOwnIndex)) {
       skip(bare);
       folds.push_back({Fold::Constant, bare, *tried.constant, nullptr, commit(tried, false, true)});

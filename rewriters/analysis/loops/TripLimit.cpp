@@ -78,6 +78,12 @@ std::optional<Span> TripLimits::spanOf(const ArraySubscriptExpr *access) {
   const auto size = factor ? sizeOf(unit, access, used) : std::nullopt;
   if (!size)
     return std::nullopt;
+  // Where the index can wrap, many counters give one index, so the counter must start near zero.
+  constexpr std::int64_t Near = 1 << 16;
+  if (index->changesWidth || (!index->isExact && std::abs(factor) > 1))
+    if (const Interval start = counter.start ? rangeOf(unit, counter.start) : Interval{0, Near};
+        start.low <= -Near || start.high >= Near)
+      return std::nullopt;
   // factor * counter lies in [-rest, size - 1 - rest]. What varies in the rest widens that.
   const Affine rest = index->without(counter.variable);
   Span scaled{Affine{-rest.constant}, *size - Affine{1 + rest.constant}};
@@ -87,7 +93,7 @@ std::optional<Span> TripLimits::spanOf(const ArraySubscriptExpr *access) {
       scaled = {scaled.low - single, scaled.high - single};
       continue;
     }
-    constexpr std::int64_t Near = 1 << 16;
+    
     const Interval range = rangeOf(unit, term.expr);
     if (range.low < -Near || range.high > Near || findUse(term.expr, counter.variable))
       return std::nullopt;

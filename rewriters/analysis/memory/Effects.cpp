@@ -58,7 +58,8 @@ Effects effectsOf(const Unit &unit, const Stmt *root, bool isWholeFunction) {
     if (const Expr *target = storedBy(node)) {
       const VarDecl *variable = variableHolding(target);
       effects.writes |= !(isWholeFunction && variable && isPrivate(variable));
-    } else if (const auto *call = dyn_cast<CallExpr>(node)) {
+ effects.ordersMemory |= target->getType().isVolatileQualified() && spaceOf(unit, target->getType()) != Space::Private;
+ } else if (const auto *call = dyn_cast<CallExpr>(node)) {
       effects |= effectsOfCall(unit, call);
     } else if (load && load->getCastKind() == CK_LValueToRValue) {
       const QualType object = load->getSubExpr()->getType();

@@ -76,7 +76,7 @@ Access accessOf(const Unit &unit, const Expr *lvalue) {
   const auto *unary = dyn_cast_or_null<UnaryOperator>(parent);
 
   if (const Expr *stored = operation ? storedBy(operation) : nullptr;
-      stored && stored->IgnoreParens() == target)
+      stored && stored->IgnoreParens() == target && !isInOpaqueCall(unit, operation))
     return {unary || isa<CompoundAssignOperator>(operation) ? Access::Update : Access::Write,
             target, operation};
   const auto *load = dyn_cast_or_null<ImplicitCastExpr>(parent);

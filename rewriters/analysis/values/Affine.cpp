@@ -82,6 +82,7 @@ Affine &Affine::add(const Affine &other, std::int64_t factor) {
   constant += other.constant * factor;
   cancels |= other.cancels;
   isExact &= other.isExact;
+  changesWidth |= other.changesWidth;
   for (const auto &[key, term] : other.terms) {
     const auto entry = terms.try_emplace(key, Term{term.expr, 0}).first;
     entry->second.factor += term.factor * factor;
@@ -123,8 +124,11 @@ std::optional<Affine> affineOf(const Unit &unit, const Expr *expr, const Stmt *s
   } else if (cast && (width >= IntBits || cast->getCastKind() == CK_LValueToRValue) &&
              !(written && unit.isGeneric(written->getTypeInfoAsWritten()->getTypeLoc()))) {
     result = affineOf(unit, cast->getSubExpr(), scope);
-    if (result)
-      result->isExact &= unit.ast().getIntWidth(cast->getSubExpr()->getType()) <= width;
+    if (const unsigned from = result ? unit.ast().getIntWidth(cast->getSubExpr()->getType()) : width;
+        from != width) {
+      result->isExact &= from < width;
+      result->changesWidth |= !result->isExact;
+    }
   } else if (width >= IntBits) {
     result = expand(unit, expr, scope);
   }
@@ -161,7 +165,9 @@ Expression print(Edits &edits, const Affine &affine) {
         continue;
       const VarDecl *variable = variableNamedBy(term.expr);
       Expression value = variable ? Expression{refer(variable)} : edits.copy(term.expr);
-      if (nameOf(edits.unit, term.expr->getType()) != "int")
+      const bool isAlone = affine.terms.size() == 1 && affine.constant == 0 && term.factor > 0;
+      if (nameOf(edits.unit, term.expr->getType()) != "int" ||
+          (!isAlone && findUntypedOption(edits.unit, term.expr)))
         value = converted("int", value);
       const std::int64_t factor = std::abs(term.factor);
       append(factor == 1 ? value : binary(number(factor), BO_Mul, value), negative);

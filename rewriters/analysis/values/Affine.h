@@ -21,6 +21,8 @@ struct Affine {
   bool cancels = false;
   /// Whether all its arithmetic is signed and never narrows, so that it holds exactly.
   bool isExact = true;
+  /// Whether it cuts a value short, or widens one that may have wrapped.
+  bool changesWidth = false;
 
   Affine &add(const Affine &other, std::int64_t factor = 1);
   friend Affine operator+(Affine left, const Affine &right) { return left.add(right); }

@@ -108,9 +108,16 @@ private:
   Integer combine(BinaryOperatorKind op, const APSInt &left, const APSInt &right) const {
     const bool usesHighBits = op == BO_Div || op == BO_Rem || op == BO_Shr;
     const bool countWraps = hasAddressWidth && BinaryOperator::isShiftOp(op) && right.uge(32);
-    return countWraps || (usesHighBits && (isWrapped(left) || isWrapped(right)))
-               ? std::nullopt
-               : arithmetic(op, left, right);
+    if (countWraps || (usesHighBits && (isWrapped(left) || isWrapped(right))))
+      return std::nullopt;
+    Integer result = arithmetic(op, left, right);
+    // An option that is 1 in this build may be 1L in another.
+    if (result && !options.empty()) {
+      const Integer wide = arithmetic(op, left.extOrTrunc(64), right.extOrTrunc(64));
+      if (!wide || !APSInt::isSameValue(*wide, *result))
+        return std::nullopt;
+    }
+    return result;
   }
   Integer pinned(const std::string &text, const Expr *expr) const;
   bool store(const Expr *target, const Integer &value) const;
@@ -121,7 +128,7 @@ private:
   /// Whether something as wide as the device's addresses has taken part.
   bool hasAddressWidth = false;
   /// The options that have taken part, and whether a negative value has.
-  SmallVector<StringRef, 2> options;
+  SmallVector<const Expr *, 2> options;
   bool hasNegative = false;
 };
 
@@ -153,9 +160,10 @@ Integer Evaluator::whole(const Expr *expr) {
   Integer result = value(expr);
   if (result && isWrapped(*result) && !storedBy(expr))
     return std::nullopt;
-  // An option that is 2 in this build may be 2u in another.
-  for (const StringRef name : options)
-    if (result && hasNegative && !environment.pin("(0 * " + name.str() + " - 1) / 2", 0))
+  if (!result || !hasNegative)
+    return result;
+  for (const Expr *option : options)
+    if (!pinSigned(unit, option, environment.pin))
       return std::nullopt;
   return result;
 }
@@ -165,10 +173,8 @@ Integer Evaluator::value(const Expr *expr) {
     return std::nullopt;
   if (const auto option = unit.optionAt(expr)) {
     const Integer known = pinned(option->name.str(), expr);
-    // An enumerator is always an int.
-    if (known && known->isSigned() && !known->isNegative() &&
-        !isa<DeclRefExpr>(cast<OpaqueValueExpr>(expr)->getSourceExpr()))
-      options.push_back(option->name);
+    if (known && !known->isNegative() && findUntypedOption(unit, expr))
+      options.push_back(expr);
     return convert(known, expr->getType());
   }
   const Integer result = convert(compute(expr), expr->getType());
@@ -321,7 +327,10 @@ Integer Evaluator::call(const CallExpr *call) {
   }
   if (!builtin)
     return interpret(unit, call, arguments, environment.pin);
-  if (function == Builtin::CountOnes || function == Builtin::CountLeadingZeros)
+  const bool countsBits = function == Builtin::CountOnes || function == Builtin::CountLeadingZeros;
+  if (countsBits && findUntypedOption(unit, call))
+    return std::nullopt;
+  if (countsBits)
     return APSInt::get(function == Builtin::CountLeadingZeros ? arguments[0].countl_zero()
                                                               : arguments[0].popcount());
   if (function == Builtin::Absolute)
@@ -437,6 +446,11 @@ std::optional<std::int64_t> pinnedValue(const Unit &unit, const Expr *expr, Pins
   if (result)
     pins.merge(used);
   return result;
+}
+
+bool pinSigned(const Unit &unit, const Expr *option, decltype(Environment::pin) pin) {
+  return option->getType()->isSignedIntegerType() &&
+         pin("(0 * " + unit.optionAt(option)->name.str() + " - 1) / 2", 0);
 }
 
 } // namespace unspill

@@ -30,4 +30,8 @@ std::optional<std::int64_t> fixedValue(const Unit &unit, const clang::Expr *expr
 /// The value in this build. Adds what it rests on to `pins`.
 std::optional<std::int64_t> pinnedValue(const Unit &unit, const clang::Expr *expr, Pins &pins);
 
+/// An option that is 2 in this build may be 2u in another. Returns whether it is signed here, and
+/// `pin` allows a test of that.
+bool pinSigned(const Unit &unit, const clang::Expr *option, decltype(Environment::pin) pin);
+
 } // namespace unspill

@@ -62,4 +62,11 @@ const Expr *findUnknownOption(const Unit &unit, const Stmt *root) {
   });
 }
 
+const Expr *findUntypedOption(const Unit &unit, const Stmt *root) {
+  // An enumerator is always an int.
+  return findNode<OpaqueValueExpr>(root, [&](const OpaqueValueExpr *value) {
+    return unit.optionAt(value) && !isa<DeclRefExpr>(value->getSourceExpr());
+  });
+}
+
 } // namespace unspill

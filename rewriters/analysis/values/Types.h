@@ -22,4 +22,7 @@ bool hasGenericSize(const Unit &unit, const clang::VarDecl *variable);
 /// An option in `root` that could be any expression in another build, or null.
 const clang::Expr *findUnknownOption(const Unit &unit, const clang::Stmt *root);
 
+/// An option in `root` that another build could give another integer type, such as 8u for 8.
+const clang::Expr *findUntypedOption(const Unit &unit, const clang::Stmt *root);
+
 } // namespace unspill

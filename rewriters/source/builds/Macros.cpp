@@ -177,7 +177,15 @@ bool Macros::isNamedUnseen(StringRef function) const {
         unseenNames->insert(word.text);
   }
   const Context &context = *unit.parsed().context;
-  return !(context.search.areAllListed && context.hasOneBuild) && unseenNames->contains(function);
+  if (context.search.areAllListed && context.hasOneBuild)
+    return false;
+  // Inactive code may paste the name together.
+  constexpr size_t ShortestStem = 3;
+  if (!main().conditionals.empty())
+    for (size_t length = ShortestStem; length < function.size(); ++length)
+      if (unseenNames->contains(function.take_front(length)) && unit.text().str().contains("##"))
+        return true;
+  return unseenNames->contains(function);
 }
 
 std::vector<Word> Macros::positionalWords() const {

@@ -287,8 +287,9 @@ Expr *Options::Masker::maskName(DeclRefExpr *name) {
                             macros.isConditional(decl->getLocation(), name->getLocation());
     return isOptional ? opaqueValue(name, decl->getName()) : name;
   }
-  if (!varies(decl))
-    return name;
+  // A built-in is declared where it is first used.
+ if (decl->isImplicit() || !varies(decl))
+ return name;
   if (!isa<FunctionDecl>(decl))
     options.unmodelled.push_back({owner, name->getLocation(), decl->getNameAsString()});
   return isa<FunctionDecl>(decl) ? opaqueValue(name, decl->getName()) : name;

@@ -181,7 +181,7 @@ Outcome Enumerator::findChoices() {
           numbers.insert(0);
         for (const std::int64_t number : numbers) {
           values.insert(std::to_string(number));
-          if (orders && number > 0)
+          if (orders && (number > 0 || text.contains('<') || text.contains(">=")))
             values.insert(std::to_string(number - 1));
           if (orders || number == *numbers.rbegin())
             values.insert(std::to_string(number + 1));

@@ -91,8 +91,8 @@ Precedence precedenceNeededAt(const Unit &unit, const Expr *expr) {
     expr = cast<Expr>(parent);
     parent = unit.parent(expr);
   }
-  if (!parent)
-    return own;
+  if (!parent || isInOpaqueCall(unit, expr))
+ return own;
   if (const auto *op = dyn_cast<BinaryOperator>(parent))
     return std::min(own, neededByOperand(op->getOpcode(), expr == op->getLHS()));
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(parent))

@@ -72,7 +72,15 @@ Outcome Replay::addStart(OtherBuild other, Outcome &problem) {
     other.build.options.push_back(option);
     unit = draft.parser.parse(home.text(), other.build);
   }
-  if (!checkNoNewError(home, *unit)) {
+  const auto isElsewhere = [&](const Parse::Error &error) {
+    return !error.spoilsAll && unit->isInText(error.location) &&
+           llvm::any_of(unit->functions(), [&](const FunctionDecl *function) {
+             return function != unit->function(transaction.id) && !function->isReferenced() &&
+                    unit->extent(function->getSourceRange()).contains(unit->offset(error.location));
+           });
+  };
+  if (!checkNoNewError(home, *unit) ||
+      (!other.build.forced.empty() && llvm::all_of(unit->errors(), isElsewhere))) {
     starts.push_back({std::move(other), std::move(unit)});
     return std::nullopt;
   }

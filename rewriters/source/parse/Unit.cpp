@@ -274,4 +274,11 @@ const FunctionDecl *definitionCalledBy(const CallExpr *call) {
   return definition && definition->getBody() ? definition : nullptr;
 }
 
+bool isInOpaqueCall(const Unit &unit, const Stmt *node) {
+  while (isa_and_nonnull<Expr>(node = unit.parent(node)))
+    if (isa<CallExpr>(node) && isOpaqueCall(cast<CallExpr>(node)))
+      return true;
+  return false;
+}
+
 } // namespace unspill

@@ -222,6 +222,10 @@ inline bool isOpaqueCall(const clang::CallExpr *call) {
   return llvm::isa<clang::OpaqueValueExpr>(call->getCallee()->IgnoreParenImpCasts());
 }
 
+/// Whether the node is an argument of such a call, which another build may repeat, drop or take
+/// apart.
+bool isInOpaqueCall(const Unit &unit, const clang::Stmt *node);
+
 /// The declaration's name, marked so that a step is refused if it means anything else where it
 /// lands.
 inline Text refer(const clang::NamedDecl *decl) {

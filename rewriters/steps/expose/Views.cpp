@@ -2,6 +2,7 @@
 
 #include "analysis/memory/Elements.h"
 #include "analysis/values/Constants.h"
+#include "analysis/values/Types.h"
 
 using namespace clang;
 
@@ -20,7 +21,7 @@ Expression takeInt(Edits &edits, const Expr *expr) {
   const Expression value = edits.take(expr);
   const bool isInt = nameOf(edits.unit, expr->getType()) == "int" ||
                      edits.unit.ast().isPromotableIntegerType(expr->getType());
-  return isInt ? value : converted("int", value);
+  return isInt && !findUntypedOption(edits.unit, expr) ? value : converted("int", value);
 }
 
 Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {

@@ -8,6 +8,7 @@
 #include "steps/emit/Sequence.h"
 #include "steps/group/GroupCode.h"
 #include "steps/group/Specialize.h"
+#include "analysis/values/Constants.h"
 
 #include <deque>
 
@@ -151,7 +152,14 @@ Text Column::takeInitialization() const {
       indices.insert(indices.begin(), number(rest % size));
       rest /= size;
     }
-    statements.push_back(at(indices) + " = " + value(given.text) + ";");
+    const Text store = at(indices) + " = " + value(given.text) + ";";
+    // A compiler drops the values for which another build has no room.
+    const bool mayLack = given.position > 0 && sizes.size() == 1 && !numberIn(sizes[0]) &&
+                         !fixedValue(unit, writtenSizesOf(array)[0]);
+    statements.push_back(
+        mayLack ? unit.style().under(
+                      unit.style().header("if", binary(sizes[0], BO_GT, indices[0]).text), store)
+                : store);
   }
   return lines(statements);
 }

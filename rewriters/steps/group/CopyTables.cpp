@@ -70,7 +70,29 @@ struct Code {
   GroupIds ids;
   std::vector<Text> declarations;
   std::vector<Text> loops;
+  /// By the element type that each is for.
+  llvm::StringMap<std::string> unions;
 };
+
+/// A type of WideBytes that may alias such elements. A GPU takes a vector of narrow ones apart, so
+/// those get a union, which it moves whole.
+Text wideTypeFor(Edits &edits, QualType element, const std::string &vector, Code &code) {
+  const Unit &unit = edits.unit;
+  const QualType word = unit.ast().UnsignedIntTy;
+  if (!element->isScalarType() || unit.ast().getTypeSize(element) >= unit.ast().getTypeSize(word))
+    return vector;
+  const std::string type = nameOf(unit, element);
+  std::string &name = code.unions[type];
+  if (name.empty()) {
+    name = edits.freshName(type + "_chunk");
+    code.declarations.push_back(
+        llvm::formatv("typedef union {{ {0} parts[{1}]; {2} whole; } {3};", type,
+                      WideBytes / unit.ast().getTypeSizeInChars(element).getQuantity(),
+                      languageOf(unit).vectorOf(word, WideBytes / 4), name)
+            .str());
+  }
+  return name;
+}
 
 /// Each read of the copy is divergent too, so it moves as much as it can at once.
 void addCopy(Edits &edits, const Redirection &copy, bool mayAlign, const Text &counter,
@@ -80,13 +102,13 @@ void addCopy(Edits &edits, const Redirection &copy, bool mayAlign, const Text &c
   const VarDecl *table = copy.table;
   const QualType element = unit.ast().getBaseElementType(table->getType());
   const std::uint64_t elementBytes = unit.ast().getTypeSizeInChars(element).getQuantity();
-  // Only a vector of the element's own scalar type may alias the table.
+  
   const Language &language = languageOf(unit);
   const std::string wide = elementBytes < WideBytes && bytesOf(table) % WideBytes == 0
                                ? language.vectorOf(element, WideBytes / elementBytes)
                                : "";
   const bool isWide = mayAlign && !wide.empty() && align(edits, table);
-  const Text moved = isWide ? wide : spell(unit, element);
+  const Text moved = isWide ? wideTypeFor(edits, element, wide, code) : spell(unit, element);
   const auto flattened = [&](Space space, const Text &array) {
     const bool asItIs = !isWide && dimensionsOf(table, 1).empty();
     return asItIs ? Expression{array}

@@ -11,19 +11,20 @@ namespace unspill {
 namespace {
 
 /// Whether arithmetic that may wrap can only make the loop shorter than its distance says.
-bool isUpperLimit(const Unit &unit, const Bound &bound) {
+bool isUpperLimit(const LoopRewrite &rewrite, const Bound &bound, const Affine &distance) {
+ const Unit &unit = rewrite.unit;
   const ASTContext &ast = unit.ast();
   const QualType type = bound.counter.variable->getType();
   const QualType start = bound.counter.start->IgnoreParenImpCasts()->getType();
   const QualType limit = bound.limit->IgnoreParenImpCasts()->getType();
-  const bool isOneType = ast.hasSameUnqualifiedType(type, bound.type) &&
+  const bool isOneType = !distance.changesWidth && ast.hasSameUnqualifiedType(type, bound.type) &&
                          ast.hasSameUnqualifiedType(start, limit) &&
                          ast.getIntWidth(start) == ast.getIntWidth(type);
   // An int that ran on towards a limit that it cannot hold would overflow, which is undefined.
   const bool isIntBelowSize = nameOf(unit, type) == "int" &&
                               ast.getIntWidth(bound.type) > ast.getIntWidth(type) &&
-                              bound.counter.step > 0;
-  return std::abs(bound.counter.step) == 1 && !ast.isPromotableIntegerType(type) &&
+                              bound.counter.step > 0 && !rewrite.jumps.leavesEarly();
+ return std::abs(bound.counter.step) == 1 && !ast.isPromotableIntegerType(type) &&
          (isOneType ? bound.op != BO_LE && bound.op != BO_GE : isIntBelowSize && bound.op != BO_NE);
 }
 
@@ -40,7 +41,7 @@ bool rebaseLoop(const LoopRewrite &rewrite) {
   if (!length || rewrite.unrolling.isKnownAt(loop.statement, bound->counter.variable) ||
       *length > rewrite.unrolling.limits.trips * std::abs(bound->counter.step) ||
       !canSpell(unit, edits.function, *distance, loop.statement) ||
-      (!distance->isExact && !isUpperLimit(unit, *bound)))
+      (!distance->isExact && !isUpperLimit(rewrite, *bound, *distance)))
     return false;
 
   const Counter &counter = bound->counter;
@@ -61,6 +62,18 @@ bool rebaseLoop(const LoopRewrite &rewrite) {
   if (!rewrite.unrolling.isStuck(loop.statement) &&
       !(isOwn && llvm::any_of(rewrite.indices, cancelsStart)))
     return false;
+
+  Pins signs;
+  const auto pin = [&](const std::string &text, std::int64_t value) {
+    signs[text] = value;
+    return true;
+  };
+  for (const Expr *end : {counter.start, bound->limit})
+    if (findNode<OpaqueValueExpr>(end, [&](const Expr *option) {
+          return findUntypedOption(unit, option) && !pinSigned(unit, option, pin);
+        }))
+      return false;
+  rewrite.goal.rely(unit, loop.statement, signs);
 
   const std::string step = edits.freshName(variable->getNameAsString() + "_step");
   const std::int64_t stride = std::abs(counter.step);
