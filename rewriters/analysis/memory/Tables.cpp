@@ -42,7 +42,7 @@ bool hasPlainElements(const VarDecl *array) {
 
 const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
-  if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() ||
+  if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() || (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
       !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
     return nullptr;

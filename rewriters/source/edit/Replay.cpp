@@ -75,7 +75,7 @@ Outcome Replay::addStart(OtherBuild other, Outcome &problem) {
   const auto isElsewhere = [&](const Parse::Error &error) {
     return !error.spoilsAll && unit->isInText(error.location) &&
            llvm::any_of(unit->functions(), [&](const FunctionDecl *function) {
-             return function != unit->function(transaction.id) && !function->isReferenced() &&
+             return function != unit->function(transaction.id) &&
                     unit->extent(function->getSourceRange()).contains(unit->offset(error.location));
            });
   };

@@ -13,13 +13,16 @@ const BinaryOperator *findOperator(const Unit &unit,
   return nullptr;
 }
 
-const BinaryOperator *findConstantOperand(const Unit &unit) {
-  return findOperator(unit, [&](const BinaryOperator *op) {
+std::vector<const BinaryOperator *> findConstantOperands(const Unit &unit) {
+  std::vector<const BinaryOperator *> found;
+  findOperator(unit, [&](const BinaryOperator *op) {
     const Expr *right = op->getRHS();
-    return op->isLogicalOp() && op->getOperatorLoc().isFileID() &&
-           right->getType()->isIntegerType() && !right->containsErrors() &&
-           right->isEvaluatable(unit.ast());
+    if (op->isLogicalOp() && op->getOperatorLoc().isFileID() && right->getType()->isIntegerType() &&
+        !right->containsErrors() && right->isEvaluatable(unit.ast()))
+      found.push_back(op);
+    return false;
   });
+  return found;
 }
 
 } // namespace
@@ -33,10 +36,10 @@ Outcome checkNoNewWarning(const Unit &before, const Unit &after) {
 }
 
 Outcome checkNoNewConstantOperand(const Unit &before, const Unit &after) {
-  const BinaryOperator *added = findConstantOperand(after);
-  if (!added || findConstantOperand(before))
+  const std::vector<const BinaryOperator *> found = findConstantOperands(after);
+  if (found.size() <= findConstantOperands(before).size())
     return std::nullopt;
-  return Refusal{after.place(added), "the rewritten code would not build with -Werror on some "
+  return Refusal{after.place(found.front()), "the rewritten code would not build with -Werror on some "
                                      "drivers: a logical operator would have a constant operand"};
 }
 

@@ -19,6 +19,14 @@ struct Node : Variant {
   bool differs() const { return !bound.empty() || !extras.empty() || !mentions.empty(); }
 };
 
+/// A compiler puts the address of the kernel's local memory into a static helper that it does not
+/// inline, and PoCL then gives the helper other memory.
+Text attributeFor(const FunctionDecl &helper) {
+  return helper.isExternallyVisible() || helper.hasAttr<AlwaysInlineAttr>()
+             ? ""
+             : "__attribute__((always_inline)) ";
+}
+
 class Specializer {
 public:
   Specializer(Edits &edits, const Specialization &how) : edits(edits), unit(edits.unit), how(how) {}
@@ -112,7 +120,7 @@ void Specializer::writeBeside(Node &variant) {
   const Text rest = edits.take(Range{name.end - 1, whole.end}).duplicate();
   
   const auto named = [&](const std::string &newName) {
-    return  edits.copy(Range{whole.begin, name.begin}) + newName +
+    return attributeFor(helper) + edits.copy(Range{whole.begin, name.begin}) + newName +
            rest.slice({1, rest.size()});
   };
 
@@ -147,6 +155,8 @@ void Specializer::run() {
       editParameters(variant);
     if (!staysInPlace(*variant.function))
       writeBeside(variant);
+    else if (variant.function != &edits.function)
+      edits.insert(unit.offset(variant.function->getBeginLoc()), attributeFor(*variant.function));
   }
 }
 
