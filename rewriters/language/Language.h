@@ -68,7 +68,7 @@ struct Builtin {
 enum class Feature {
   LocalAtomics,
   GlobalOffset,
-  
+
   ConstantsInKernels,
   GenericPointers
 };

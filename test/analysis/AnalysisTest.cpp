@@ -17,10 +17,10 @@ class Analysis : public testing::Test {
 protected:
   const Stmt *parse(const std::string &body, const std::string &helpers = "",
                     const BuildOptions &options = {}) {
-    unit = parseProgram({{{"kernel.cl", "void probe(long);\n" + helpers +
-                                            "\nkernel void k(global int *in, int n, uint u) {" +
-                                            body + "}"}},
-                         {options}});
+    unit = parseProgram(
+        {{{"kernel.cl", "void probe(long);\n" + helpers +
+                            "\nkernel void k(global int *in, int n, uint u) {" + body + "}"}},
+         {options}});
     EXPECT_TRUE(unit->errors().empty()) << unit->errors().front().text;
     return root = unit->functions().back()->getBody();
   }
@@ -36,7 +36,8 @@ protected:
 
   const VarDecl *variable(StringRef name) const {
     const VarDecl *found = nullptr;
-    forEachVariable(root, [&](const VarDecl *one) { found = one->getName() == name ? one : found; });
+    forEachVariable(root,
+                    [&](const VarDecl *one) { found = one->getName() == name ? one : found; });
     return found;
   }
 

@@ -103,7 +103,9 @@ TEST(BuildOptions, RefusesWhatOnlyOtherBuildsSee) {
                                "#ifdef DEBUG\n#define TRACE a[0]++\n#else\n#define TRACE\n#endif"),
                     Scalars),
               RefusedBecause("with -DDEBUG, the rewrite would have to differ"));
-  EXPECT_TRUE(rewrites("// flags:\n// flags: -DSOME\n" + kernelWith(loop + "#ifdef SOME\nif (x & 1)\n#endif\nh++;\n}"), Scalars));
+  EXPECT_TRUE(rewrites("// flags:\n// flags: -DSOME\n" +
+                           kernelWith(loop + "#ifdef SOME\nif (x & 1)\n#endif\nh++;\n}"),
+                       Scalars));
 }
 
 TEST(BuildOptions, RefusesAnInitialiserWhoseLayoutTheySet) {

@@ -83,9 +83,7 @@ TEST_P(Case, KeepsItsResults) {
 
 class BuildsCase : public Case {};
 
-TEST_P(BuildsCase, IsRewrittenByDefault) {
-  EXPECT_NE(fixWith("", {builds.front()}), source);
-}
+TEST_P(BuildsCase, IsRewrittenByDefault) { EXPECT_NE(fixWith("", {builds.front()}), source); }
 
 class RewriteCase : public Case {};
 

@@ -70,10 +70,10 @@ TEST(Check, RefusesAMacroThatIsRedefinedWhereItLands) {
   const std::string redefined = "\n#undef M\n#define M 3";
   EXPECT_THAT(refusalOfPasting("#define M 2\nfloat f(void) { return M; }" + redefined, ""),
               HasSubstr("'M' would mean something else"));
-  EXPECT_THAT(refusalOfPasting(
-                  "#define M 2\n#define OUTER (M + 1)\nfloat f(void) { return OUTER; }" + redefined,
-                  ""),
-              HasSubstr("'OUTER' would mean something else"));
+  EXPECT_THAT(
+      refusalOfPasting(
+          "#define M 2\n#define OUTER (M + 1)\nfloat f(void) { return OUTER; }" + redefined, ""),
+      HasSubstr("'OUTER' would mean something else"));
   EXPECT_THAT(refusalOfPasting("enum { M }; float f(void) { return M; }\n#define M 3", ""),
               HasSubstr("'M' would mean something else"));
 }
@@ -82,8 +82,9 @@ TEST(Check, RefusesOtherPragmasAndPlaces) {
   EXPECT_THAT(refusalOfPasting("constant float c = 3; float f(void) { return c * c + c; }",
                                "#pragma OPENCL FP_CONTRACT OFF"),
               HasSubstr("floating-point pragmas"));
-  EXPECT_THAT(refusalOfPasting("float longer(void) { return sizeof(__func__); }\n#define f longer", ""),
-              HasSubstr("would mean something else"));
+  EXPECT_THAT(
+      refusalOfPasting("float longer(void) { return sizeof(__func__); }\n#define f longer", ""),
+      HasSubstr("would mean something else"));
   EXPECT_THAT(refusalOfPasting("float f(void) { return __LINE__; }", ""), HasSubstr("__LINE__"));
 }
 

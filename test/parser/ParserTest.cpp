@@ -131,13 +131,15 @@ protected:
     }
   }
 
-  static const clang::FunctionDecl *lastFunction(const Unit &unit) { return unit.functions().back(); }
+  static const clang::FunctionDecl *lastFunction(const Unit &unit) {
+    return unit.functions().back();
+  }
   static const clang::Expr *returned(const Unit &unit) {
     return findNode<clang::ReturnStmt>(lastFunction(unit)->getBody())->getRetValue();
   }
   static std::int64_t value(const Unit &unit) {
     Pins pins;
- return pinnedValue(unit, returned(unit), pins).value();
+    return pinnedValue(unit, returned(unit), pins).value();
   }
   static bool isConfigurable(const Unit &unit, const char *macro) {
     return unit.macros().kindOf(macro) != Macros::Kind::Fixed;
@@ -189,7 +191,6 @@ TEST_F(Prelude, KeepsWhatIsConfigurable) {
               EXPECT_TRUE(isConfigurable(unit, "DEFAULT"));
               EXPECT_TRUE(isConfigurable(unit, "OPTIONAL"));
               EXPECT_TRUE(isConfigurable(unit, "GIVEN"));
-              
             },
             {"-DGIVEN"});
   EXPECT_TRUE(wasPrecompiled);
@@ -209,13 +210,11 @@ TEST_F(Prelude, GivesTheBodiesAndNamesOfAHeader) {
   EXPECT_TRUE(wasPrecompiled);
 }
 
-
 TEST_F(Prelude, AllowsAHeaderToIncludeTheFileInTurn) {
   scratch.write("a.h", "#pragma once\n#include \"main.cl\"\n");
   eachParse("#pragma once\n#include \"a.h\"\nint f(void) { return 1; }",
             [](const Unit &unit) { EXPECT_THAT(unit.functions(), SizeIs(1)); });
 }
-
 
 TEST(Focus, LeavesOutOnlyWhatCannotMatter) {
   const Program program{{{kernelPath, "int a(void) { return 1; }\nint b(void) { return a(); }\n"

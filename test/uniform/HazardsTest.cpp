@@ -83,7 +83,6 @@ TEST(GroupHazards, AnotherBuildMayDropRestrict) {
 TEST(GroupHazards, TablesThatTheCopyCouldNotName) {
   EXPECT_THAT(fixed("constant int c[4] = {1}; int f(int x) { return c[x & 3]; }", "s = f(g);"),
               Not(HasSubstr("c_local")));
-  
 }
 
 TEST(GroupHazards, TablesThatCannotMove) {

@@ -119,14 +119,17 @@ TEST(StageTable, LeavesMacrosAsTheyAre) {
 }
 
 TEST(StageTable, LeavesTablesThatAreWrittenOrEscape) {
-  for (const std::string change : {"t[n] = 0;", "uint *p = t; p[1] = 0;", "clear(t);",
-                                   "vstore2((uint2)(0), 0, t);"})
+  for (const std::string change :
+       {"t[n] = 0;", "uint *p = t; p[1] = 0;", "clear(t);", "vstore2((uint2)(0), 0, t);"})
     EXPECT_THAT(check(kernelWith("void clear(uint *p) { p[0] = 0; }",
                                  "uint t[16] = " + Values + ";" + change + Reads),
                       Forced),
                 FindsNothing())
         << change;
-  EXPECT_THAT(check(kernelWith("", "uint t[16] = " + Values + ";\n#ifdef X\nt[0] = 1;\n#endif\n" + Reads), Forced), RefusedBecause("with -DX, 't' is not a constant table"));
+  EXPECT_THAT(
+      check(kernelWith("", "uint t[16] = " + Values + ";\n#ifdef X\nt[0] = 1;\n#endif\n" + Reads),
+            Forced),
+      RefusedBecause("with -DX, 't' is not a constant table"));
   EXPECT_THAT(check(kernelWith("", "uint t[16] = {n};" + Reads), Forced), FindsNothing());
 }
 
@@ -160,8 +163,9 @@ TEST(StageTable, RefusesWhatDoesNotFit) {
               RefusedBecause("64 bytes of __local memory, and 48 are free"));
   EXPECT_THAT(check(kernelWith(Table, "local uint own[N];" + Reads), Forced, {"-DN=4"}),
               RefusedBecause("'own' depends on build options"));
-  EXPECT_THAT(check(kernelWith(Table, "#ifdef X\nlocal uint own[16384];\n#endif\n" + Reads), Forced),
-              RefusedBecause("in the build with -DX"));
+  EXPECT_THAT(
+      check(kernelWith(Table, "#ifdef X\nlocal uint own[16384];\n#endif\n" + Reads), Forced),
+      RefusedBecause("in the build with -DX"));
 }
 
 TEST(StageTable, RefusesASizeFromTheBuildOptions) {

@@ -1,7 +1,5 @@
 #include "analysis/uniformity/Uniformity.h"
 
-
-
 #include <gtest/gtest.h>
 
 namespace unspill {

@@ -1,8 +1,8 @@
 // A program as a driver gets it, parsed, with the way back to the files that it was made from.
 #pragma once
 
-#include "launch/Protocol.h"
 #include "language/Language.h"
+#include "launch/Protocol.h"
 
 namespace unspill::device {
 

@@ -84,7 +84,8 @@ std::optional<CountedLoop> asCountedLoop(const Unit &unit, const Stmt *statement
   return loop;
 }
 
-static bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls, bool needsFixedTrips) {
+static bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const CallExpr *> calls,
+                            bool needsFixedTrips) {
   // A variable that is being looked at, or has passed already, need not be looked at again.
   std::set<std::pair<const VarDecl *, size_t>> seen;
   const std::function<bool(const Expr *, size_t)> follows = [&](const Expr *expr, size_t depth) {

@@ -140,7 +140,8 @@ std::optional<bool> Folder::walk(const Expr *expr, std::vector<Fold> &folds) {
     // A number would not have the type that another build gives the option.
     const bool keepsType = isIndex || bare->isKnownToHaveBooleanValue() || storedBy(bare) ||
                            !findUntypedOption(unit, bare);
-    if (isWanted && keepsType && (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
+    if (isWanted && keepsType &&
+        (isIndex || hasStores || isa<DeclRefExpr>(bare) || isSpelled(bare)) &&
         !findNode<Expr>(bare, isOwnIndex)) {
       skip(bare);
       folds.push_back({Fold::Constant, bare, *tried.constant, nullptr, commit(tried, false, true)});

@@ -98,7 +98,8 @@ SmallVector<Counter, 2> countersOf(const Unit &unit, const Loop &loop) {
   return counters;
 }
 
-std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *test, Purpose purpose) {
+std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *test,
+                             Purpose purpose) {
   const auto *compare = test ? dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
   if (!compare || !compare->isComparisonOp() || compare->getOpcode() == BO_EQ ||
       !compare->getLHS()->getType()->isIntegerType())
@@ -109,9 +110,9 @@ std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const Expr *tes
       if (variableNamedBy(isLeft ? compare->getLHS() : compare->getRHS()) != counter.variable)
         continue;
       // The header may declare the limit too.
-      const bool steady =
-          llvm::all_of(std::array<const Stmt *, 3>{loop.condition, loop.increment, loop.body},
-                       [&](const Stmt *part) { return !part || isInvariant(unit, limit, part, purpose); });
+      const bool steady = llvm::all_of(
+          std::array<const Stmt *, 3>{loop.condition, loop.increment, loop.body},
+          [&](const Stmt *part) { return !part || isInvariant(unit, limit, part, purpose); });
       if (steady)
         return Bound{counter,
                      isLeft ? compare->getOpcode()

@@ -42,7 +42,8 @@ struct Bound {
 };
 
 /// Reads `test`, the loop's condition or one operand of an && in it, as a bound.
-std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const clang::Expr *test, Purpose purpose = Purpose::Proof);
+std::optional<Bound> boundOf(const Unit &unit, const Loop &loop, const clang::Expr *test,
+                             Purpose purpose = Purpose::Proof);
 
 /// How far the counter moves before a bound that is the loop's whole condition stops it: the loop
 /// runs for each multiple of the step below that distance, unless it leaves early.

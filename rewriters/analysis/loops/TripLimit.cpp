@@ -93,7 +93,7 @@ std::optional<Span> TripLimits::spanOf(const ArraySubscriptExpr *access) {
       scaled = {scaled.low - single, scaled.high - single};
       continue;
     }
-    
+
     const Interval range = rangeOf(unit, term.expr);
     if (range.low < -Near || range.high > Near || findUse(term.expr, counter.variable))
       return std::nullopt;

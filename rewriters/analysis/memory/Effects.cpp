@@ -58,8 +58,9 @@ Effects effectsOf(const Unit &unit, const Stmt *root, bool isWholeFunction) {
     if (const Expr *target = storedBy(node)) {
       const VarDecl *variable = variableHolding(target);
       effects.writes |= !(isWholeFunction && variable && isPrivate(variable));
- effects.ordersMemory |= target->getType().isVolatileQualified() && spaceOf(unit, target->getType()) != Space::Private;
- } else if (const auto *call = dyn_cast<CallExpr>(node)) {
+      effects.ordersMemory |= target->getType().isVolatileQualified() &&
+                              spaceOf(unit, target->getType()) != Space::Private;
+    } else if (const auto *call = dyn_cast<CallExpr>(node)) {
       effects |= effectsOfCall(unit, call);
     } else if (load && load->getCastKind() == CK_LValueToRValue) {
       const QualType object = load->getSubExpr()->getType();
@@ -85,7 +86,8 @@ Effects &Effects::operator|=(const Effects &other) {
 Effects effectsOf(const Unit &unit, const Stmt *node) { return effectsOf(unit, node, false); }
 
 bool readsMemory(const Unit &unit, const Expr *expr, Purpose purpose) {
- return (purpose == Purpose::Proof && findUnknownOption(unit, expr)) || findNode<Expr>(expr, [&](const Expr *node) {
+  return (purpose == Purpose::Proof && findUnknownOption(unit, expr)) ||
+         findNode<Expr>(expr, [&](const Expr *node) {
            if (const auto *call = dyn_cast<CallExpr>(node))
              return builtinOf(call).value_or(Builtin{}).readsMemory();
            const auto *load = dyn_cast<ImplicitCastExpr>(node);
@@ -99,7 +101,7 @@ bool readsMemory(const Unit &unit, const Expr *expr, Purpose purpose) {
 }
 
 bool isInvariant(const Unit &unit, const Expr *expr, const Stmt *region, Purpose purpose) {
- return isPure(unit, expr) && !readsMemory(unit, expr, purpose) &&
+  return isPure(unit, expr) && !readsMemory(unit, expr, purpose) &&
          !findNode<DeclRefExpr>(expr, [&](const DeclRefExpr *name) {
            const auto *variable = dyn_cast<VarDecl>(name->getDecl());
            return variable && isPrivate(variable) &&

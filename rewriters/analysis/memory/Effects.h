@@ -34,7 +34,8 @@ inline bool synchronizes(const Unit &unit, const clang::Stmt *node) {
 bool readsMemory(const Unit &unit, const clang::Expr *expr, Purpose purpose = Purpose::Proof);
 
 /// Whether `expr` is pure and has one value throughout `region`.
-bool isInvariant(const Unit &unit, const clang::Expr *expr, const clang::Stmt *region, Purpose purpose = Purpose::Proof);
+bool isInvariant(const Unit &unit, const clang::Expr *expr, const clang::Stmt *region,
+                 Purpose purpose = Purpose::Proof);
 
 /// The variables that `region` assigns to by name, wholly or in part.
 llvm::DenseSet<const clang::VarDecl *> variablesWrittenIn(const clang::Stmt *region);

@@ -42,7 +42,8 @@ bool hasPlainElements(const VarDecl *array) {
 
 const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
-  if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() || (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
+  if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() ||
+      (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
       !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
     return nullptr;
@@ -86,7 +87,8 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
 
   // Clang folds more than the language calls constant.
   const Expr *list = variable->getInit();
-  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) && !findUnknownOption(unit, list) &&
+  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) &&
+         !findUnknownOption(unit, list) &&
          !findNode<DeclRefExpr>(
              list, [](const DeclRefExpr *name) { return isa<VarDecl>(name->getDecl()); }) &&
          isOnlyRead(unit, variable);

@@ -133,7 +133,7 @@ std::optional<Slot> Planner::layOut(const Hoist &hoist) const {
 Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle) const {
   idle.reset();
   if (uniformity.isReachedByAll(hoist.anchor))
- return checkNoWayRound(unit, kernel, hoist.anchor);
+    return checkNoWayRound(unit, kernel, hoist.anchor);
   if (hoist.levels.empty())
     return Refusal{unit.place(hoist.anchor),
                    "only some work-items get here, so no barrier can stand here"};

@@ -1,8 +1,8 @@
 #include "analysis/uniformity/IdleItems.h"
 
 #include "analysis/loops/CountedLoop.h"
-#include "analysis/memory/Effects.h"
 #include "analysis/loops/Loops.h"
+#include "analysis/memory/Effects.h"
 
 using namespace clang;
 

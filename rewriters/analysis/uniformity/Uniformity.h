@@ -5,10 +5,10 @@
 // undefined, so a load from a uniform address is uniform unless it is volatile.
 #pragma once
 
+#include "analysis/values/Types.h"
 #include "language/Language.h"
 #include "source/parse/Unit.h"
 #include "unspill/Settings.h"
-#include "analysis/values/Types.h"
 
 #include <cstdint>
 
@@ -20,8 +20,6 @@ constexpr Dimensions AllDimensions = 7;
 
 class Uniformity {
 public:
-  
-
   /// A helper's parameters, and whether the whole group enters it, come from its callers; with no
   /// caller they vary. Nothing varies along a dimension in which `size` is 1.
   Uniformity(const Unit &unit, const clang::FunctionDecl &function, const GroupSize &size,

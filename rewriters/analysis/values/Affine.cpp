@@ -124,7 +124,8 @@ std::optional<Affine> affineOf(const Unit &unit, const Expr *expr, const Stmt *s
   } else if (cast && (width >= IntBits || cast->getCastKind() == CK_LValueToRValue) &&
              !(written && unit.isGeneric(written->getTypeInfoAsWritten()->getTypeLoc()))) {
     result = affineOf(unit, cast->getSubExpr(), scope);
-    if (const unsigned from = result ? unit.ast().getIntWidth(cast->getSubExpr()->getType()) : width;
+    if (const unsigned from =
+            result ? unit.ast().getIntWidth(cast->getSubExpr()->getType()) : width;
         from != width) {
       result->isExact &= from < width;
       result->changesWidth |= !result->isExact;

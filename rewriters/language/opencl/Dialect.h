@@ -1,8 +1,8 @@
 // What Clang must be told so that it accepts what the author's driver does.
 #pragma once
 
-#include "source/parse/Compilation.h"
 #include "language/opencl/HostOptions.h"
+#include "source/parse/Compilation.h"
 
 namespace unspill {
 

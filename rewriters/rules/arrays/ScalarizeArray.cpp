@@ -8,10 +8,10 @@
 #include "steps/emit/Guard.h"
 #include "steps/emit/PickLanes.h"
 #include "steps/emit/SplitArrays.h"
+#include "steps/emit/Tidy.h"
 #include "steps/expose/ExposeUses.h"
 #include "steps/loops/NormalizeLoops.h"
 #include "steps/loops/UnrollLoops.h"
-#include "steps/emit/Tidy.h"
 
 #include <cmath>
 

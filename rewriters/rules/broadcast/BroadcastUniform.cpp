@@ -9,10 +9,10 @@
 //                                     }
 #include "rules/Rule.h"
 
-#include "analysis/memory/Kernel.h"
-#include "steps/group/ShareLoads.h"
 #include "analysis/loops/CountedLoop.h"
+#include "analysis/memory/Kernel.h"
 #include "analysis/memory/Uses.h"
+#include "steps/group/ShareLoads.h"
 
 using namespace clang;
 
@@ -60,13 +60,13 @@ std::vector<Proposal> broadcastUniform(const Site &site) {
   }
 
   // A tile shrinks to the memory that the other rules leave, so it claims none.
-  Proposal proposal{.subject = subjectOf(unit, plan.next->slots.front().hoist.load.expr),
-                    .rewrite = byRecipe([&site](Transaction &transaction) {
-                      return transaction.step(
-                          [&](Edits &edits) { return shareNext(edits, site.settings); });
-                    }),
-                    .phase = indexesAnArrayByData(unit, site.function) ? Phase::LateBroadcast : Phase::Broadcast,
-                    .obstacle = checkOnlyLaunched(unit, site.function)};
+  Proposal proposal{
+      .subject = subjectOf(unit, plan.next->slots.front().hoist.load.expr),
+      .rewrite = byRecipe([&site](Transaction &transaction) {
+        return transaction.step([&](Edits &edits) { return shareNext(edits, site.settings); });
+      }),
+      .phase = indexesAnArrayByData(unit, site.function) ? Phase::LateBroadcast : Phase::Broadcast,
+      .obstacle = checkOnlyLaunched(unit, site.function)};
   if (!proposal.obstacle)
     proposal.subject.notes.push_back(
         {unit.place(plan.next->anchor),

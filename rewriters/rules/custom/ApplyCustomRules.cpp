@@ -73,8 +73,8 @@ Subject subjectOf(const Unit &unit, const CustomRule &rule, const Match &match) 
 
 /// Refuses if the match could depend on how the program is built.
 Outcome checkEveryBuild(const Unit &unit, const Match &match) {
-  if (const Stmt *value = findNode(match.node.get<Stmt>(),
-                                   [&](const Stmt *node) { return unit.optionAt(node); }))
+  if (const Stmt *value =
+          findNode(match.node.get<Stmt>(), [&](const Stmt *node) { return unit.optionAt(node); }))
     return Refusal{unit.place(value),
                    "build options can change '" + unit.optionAt(value)->name.str() + "'"};
 

@@ -228,10 +228,9 @@ bool Macros::takes(Range arm) const {
         return true;
     return false;
   };
-  return !unit.tokensIn(arm).empty() ||
-         llvm::any_of(main().wordsIn(arm),
-                      [&](const Word &word) { return unit.trace().callAt(word.offset); }) ||
-         llvm::any_of(main().directivesIn(arm), isRead);
+  return !unit.tokensIn(arm).empty() || llvm::any_of(main().wordsIn(arm), [&](const Word &word) {
+    return unit.trace().callAt(word.offset);
+  }) || llvm::any_of(main().directivesIn(arm), isRead);
 }
 
 } // namespace unspill

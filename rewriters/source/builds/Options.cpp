@@ -288,8 +288,8 @@ Expr *Options::Masker::maskName(DeclRefExpr *name) {
     return isOptional ? opaqueValue(name, decl->getName()) : name;
   }
   // A built-in is declared where it is first used.
- if (decl->isImplicit() || !varies(decl))
- return name;
+  if (decl->isImplicit() || !varies(decl))
+    return name;
   if (!isa<FunctionDecl>(decl))
     options.unmodelled.push_back({owner, name->getLocation(), decl->getNameAsString()});
   return isa<FunctionDecl>(decl) ? opaqueValue(name, decl->getName()) : name;

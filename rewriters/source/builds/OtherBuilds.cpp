@@ -151,7 +151,7 @@ Outcome Enumerator::findChoices() {
     for (const auto &[index, arm] : conditional->arms) {
       const Directive &test = macros.files()[file].directives->all[index];
       const Inputs inputs = inputsOf(test);
-      
+
       if (file != 0 && inputs.computes && !inputs.free.empty())
         return Refusal{Origin{0},
                        "an included file computes with '" + *inputs.free.begin() +
@@ -175,7 +175,7 @@ Outcome Enumerator::findChoices() {
                                                          : "1")});
         }
         if (!test.testsValue || isComputed)
- continue;
+          continue;
         std::set<std::int64_t> numbers = inputs.numbers;
         if (numbers.empty() || test.mentions.size() > numbers.size())
           numbers.insert(0);
@@ -264,7 +264,7 @@ void Enumerator::addArms(std::vector<InactiveArm> &arms) const {
       arm.isReachable |= range.begin <= offset && !inputsOf(test).free.empty();
     }
   };
-  
+
   for (const auto &[file, conditional] : needs.conditionals)
     for (const auto &[index, range] : conditional->arms) {
       if (file != 0 || macros.takes(range))

@@ -1,7 +1,7 @@
 #include "source/edit/Expression.h"
 
-#include "source/parse/Unit.h"
 #include "source/builds/Macros.h"
+#include "source/parse/Unit.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -92,7 +92,7 @@ Precedence precedenceNeededAt(const Unit &unit, const Expr *expr) {
     parent = unit.parent(expr);
   }
   if (!parent || isInOpaqueCall(unit, expr))
- return own;
+    return own;
   if (const auto *op = dyn_cast<BinaryOperator>(parent))
     return std::min(own, neededByOperand(op->getOpcode(), expr == op->getLHS()));
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(parent))

@@ -25,7 +25,6 @@ std::pair<Origin, std::string> identify(const Unit &unit, const Parse::Error &er
   return {origin ? *origin : 0, error.text};
 }
 
-
 /// Whether the bytes that the range replaces, or else a neighbour, may be edited.
 bool isEditable(const Document &document, const Text &text, Range range) {
   unsigned first = range.begin;
@@ -117,7 +116,8 @@ Outcome Transaction::accept(const Edits &edits, const Text &text) {
     if (auto refusal = checkNoNewConstantWithOption(*next, text))
       return refusal;
   isUsersOwn = edits.isUsersOwn;
-  isGuardedOff = edits.addsGuard && build != draft->build && skipsNewGuard(*next, *next->function(id), text);
+  isGuardedOff =
+      edits.addsGuard && build != draft->build && skipsNewGuard(*next, *next->function(id), text);
   current = std::move(next);
   isTrial = true;
   return std::nullopt;

@@ -39,8 +39,9 @@ Outcome checkNoNewConstantOperand(const Unit &before, const Unit &after) {
   const std::vector<const BinaryOperator *> found = findConstantOperands(after);
   if (found.size() <= findConstantOperands(before).size())
     return std::nullopt;
-  return Refusal{after.place(found.front()), "the rewritten code would not build with -Werror on some "
-                                     "drivers: a logical operator would have a constant operand"};
+  return Refusal{after.place(found.front()),
+                 "the rewritten code would not build with -Werror on some "
+                 "drivers: a logical operator would have a constant operand"};
 }
 
 Outcome checkNoNewConstantWithOption(const Unit &after, const Text &edited) {

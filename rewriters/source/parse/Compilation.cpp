@@ -233,8 +233,7 @@ void Compilation::run(const std::shared_ptr<PCHBuffer> &output, StringRef output
     compiler.getSema().addExternalSource(
         llvm::makeIntrusiveRefCnt<BuiltinsOnce>(compiler.getSema(), language));
   parseAll();
-  if (output && parse.errors.empty())
-  {
+  if (output && parse.errors.empty()) {
     // Clang cannot tell where the last expansion of a precompiled header ends, so add one more.
     SourceManager &sources = compiler.getSourceManager();
     const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());

@@ -43,7 +43,7 @@ Directive::Kind kindOf(ArrayRef<Token> tokens) {
       .Case("undef", Directive::Undef)
       .Case("include", Directive::Include)
       .Case("error", Directive::Error)
-.Case("warning", Directive::Warning)
+      .Case("warning", Directive::Warning)
       .Default(Directive::Other);
 }
 

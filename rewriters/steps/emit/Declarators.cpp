@@ -138,8 +138,9 @@ std::vector<Expression> sizesOf(const Unit &unit, const DeclaratorDecl *array) {
         !written || ((text.empty() || findNode<DeclRefExpr>(written)) && fixedValue(unit, written));
     // One that cannot be spelled must not compile either, since no number would hold in every
     // build.
-    sizes.push_back(isNumber ? number(size)
-                             : Expression{text.empty() ? "?" : text, precedenceInAnyBuild(unit, written)});
+    sizes.push_back(
+        isNumber ? number(size)
+                 : Expression{text.empty() ? "?" : text, precedenceInAnyBuild(unit, written)});
   }
   return sizes;
 }

@@ -34,7 +34,8 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
   if (const auto *string = dyn_cast<StringLiteral>(bare)) {
     for (unsigned i = 0; i < std::min<std::uint64_t>(string->getLength(), array->getZExtSize());
          ++i)
-      values.push_back({first + i, character(string->getCodeUnit(i), string->getCharByteWidth() > 1), true});
+      values.push_back(
+          {first + i, character(string->getCodeUnit(i), string->getCharByteWidth() > 1), true});
     return;
   }
   const std::int64_t stride = elementCountOf(ast, array->getElementType());

@@ -164,7 +164,8 @@ void Sequence::finish(const Expression &value) {
   }
   llvm::append_range(prelude.code, statements);
   // A compiler warns of a value that nothing takes.
-  const bool dropsValue = !steps.text.empty() && storedBy(replaced) && isDiscarded(edits.unit, replaced);
+  const bool dropsValue =
+      !steps.text.empty() && storedBy(replaced) && isDiscarded(edits.unit, replaced);
   edits.replace(replaced, dropsValue ? steps : joined(steps, BO_Comma, value));
 }
 

@@ -1,10 +1,10 @@
 #include "steps/emit/Tidy.h"
 
+#include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/values/Constants.h"
 #include "source/text/Suppression.h"
 #include "steps/emit/Declarators.h"
-#include "analysis/loops/Loops.h"
 
 using namespace clang;
 

@@ -97,8 +97,8 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
   if (choice) {
     const auto *assignment = dyn_cast<BinaryOperator>(unit.user(branch));
     const bool isWhole =
-        assignment == statement && !hasGenericType(unit, branch) && assignment->getOpcode() == BO_Assign &&
-        variableNamedBy(assignment->getLHS()) &&
+        assignment == statement && !hasGenericType(unit, branch) &&
+        assignment->getOpcode() == BO_Assign && variableNamedBy(assignment->getLHS()) &&
         unit.ast().hasSameUnqualifiedType(choice->getTrueExpr()->IgnoreImpCasts()->getType(),
                                           choice->getFalseExpr()->IgnoreImpCasts()->getType());
     const Text target = isWhole ? edits.copy(assignment->getLHS()).text : Text(name);

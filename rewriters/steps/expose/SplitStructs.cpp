@@ -148,7 +148,7 @@ Outcome Splitter::declare(Prelude &prelude) {
         });
       });
   if (findNode<DesignatedInitUpdateExpr>(initial) ||
- (source && (!source->isGLValue() || !isPure(unit, source))) ||
+      (source && (!source->isGLValue() || !isPure(unit, source))) ||
       (list && record->isUnion() && !isZero &&
        list->getInitializedFieldInUnion() != names.front().first))
     return Refusal{unit.place(initial), "this initialiser cannot be taken apart",

@@ -2,13 +2,13 @@
 
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Tables.h"
+#include "analysis/values/Constants.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
 #include "steps/emit/Sequence.h"
 #include "steps/group/GroupCode.h"
 #include "steps/group/Specialize.h"
-#include "analysis/values/Constants.h"
 
 #include <deque>
 

@@ -102,7 +102,7 @@ void addCopy(Edits &edits, const Redirection &copy, bool mayAlign, const Text &c
   const VarDecl *table = copy.table;
   const QualType element = unit.ast().getBaseElementType(table->getType());
   const std::uint64_t elementBytes = unit.ast().getTypeSizeInChars(element).getQuantity();
-  
+
   const Language &language = languageOf(unit);
   const std::string wide = elementBytes < WideBytes && bytesOf(table) % WideBytes == 0
                                ? language.vectorOf(element, WideBytes / elementBytes)

@@ -118,7 +118,7 @@ void Specializer::writeBeside(Node &variant) {
   const Range whole = unit.extent(helper.getSourceRange());
   const Range name = unit.extent(helper.getLocation());
   const Text rest = edits.take(Range{name.end - 1, whole.end}).duplicate();
-  
+
   const auto named = [&](const std::string &newName) {
     return attributeFor(helper) + edits.copy(Range{whole.begin, name.begin}) + newName +
            rest.slice({1, rest.size()});

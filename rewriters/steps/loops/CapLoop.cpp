@@ -139,7 +139,8 @@ bool writeGuards(const LoopRewrite &rewrite, const Counter &counter, const TripL
   const auto *declaration = dyn_cast_or_null<DeclStmt>(loop.init);
   const bool onlySetsCounter =
       counter.start && loop.init && unit.encloses(loop.init, counter.start) &&
-      (declaration ? declaration->isSingleDecl() : variableNamedBy(storedBy(loop.init)) == counter.variable);
+      (declaration ? declaration->isSingleDecl()
+                   : variableNamedBy(storedBy(loop.init)) == counter.variable);
   if (rewrite.blockSize > 1 && trips > rewrite.blockSize && counter.step > 0 && onlySetsCounter &&
       isHot(rewrite) && rewrite.isBodySmall() && rewrite.jumps.breaks.empty() &&
       !unit.ast().isPromotableIntegerType(counter.variable->getType())) {

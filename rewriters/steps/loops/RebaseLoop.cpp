@@ -12,7 +12,7 @@ namespace {
 
 /// Whether arithmetic that may wrap can only make the loop shorter than its distance says.
 bool isUpperLimit(const LoopRewrite &rewrite, const Bound &bound, const Affine &distance) {
- const Unit &unit = rewrite.unit;
+  const Unit &unit = rewrite.unit;
   const ASTContext &ast = unit.ast();
   const QualType type = bound.counter.variable->getType();
   const QualType start = bound.counter.start->IgnoreParenImpCasts()->getType();
@@ -24,7 +24,7 @@ bool isUpperLimit(const LoopRewrite &rewrite, const Bound &bound, const Affine &
   const bool isIntBelowSize = nameOf(unit, type) == "int" &&
                               ast.getIntWidth(bound.type) > ast.getIntWidth(type) &&
                               bound.counter.step > 0 && !rewrite.jumps.leavesEarly();
- return std::abs(bound.counter.step) == 1 && !ast.isPromotableIntegerType(type) &&
+  return std::abs(bound.counter.step) == 1 && !ast.isPromotableIntegerType(type) &&
          (isOneType ? bound.op != BO_LE && bound.op != BO_GE : isIntBelowSize && bound.op != BO_NE);
 }
 

@@ -68,11 +68,12 @@ void findReducedCounters(const LoopRewrite &rewrite, const Counter &counter, Rin
     }
     // Wrapping keeps the low bits. Any other remainder needs a value that stays natural.
     const bool keepsBits =
-        llvm::isPowerOf2_64(period) && (isMask || (op->getType()->isUnsignedIntegerType() && !findUntypedOption(unit, op)));
+        llvm::isPowerOf2_64(period) &&
+        (isMask || (op->getType()->isUnsignedIntegerType() && !findUntypedOption(unit, op)));
     const bool cannotWrap =
-        position->isExact ||
-        (bound && bound->counter.variable == counter.variable && bound->op == BO_LT &&
-         counter.step == 1 && factor == 1 && hasFixedOffset && least == *start && !position->changesWidth);
+        position->isExact || (bound && bound->counter.variable == counter.variable &&
+                              bound->op == BO_LT && counter.step == 1 && factor == 1 &&
+                              hasFixedOffset && least == *start && !position->changesWidth);
     if (period < 2 || period > rewrite.unrolling.limits.trips ||
         !(keepsBits || (!isMask && cannotWrap && least >= 0 && factor * counter.step > 0)) ||
         !ring.accepts(period))
