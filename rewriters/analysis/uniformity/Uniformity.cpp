@@ -33,7 +33,9 @@ Dimensions Uniformity::sourceOf(const Stmt *node) const {
   }
   const auto *conversion = dyn_cast<CastExpr>(node);
   const auto option = conversion ? unit.optionAt(conversion->getSubExpr()) : std::nullopt;
-  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) ||
+  // In `a ?: b`, such a node stands for `a`.
+  const bool hidesOperand = isa<OpaqueValueExpr>(node) && !unit.optionAt(node);
+  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) || hidesOperand ||
                      (option && !option->isConstant && purpose == Purpose::Proof) ||
                      (conversion && conversion->getCastKind() == CK_PointerToIntegral &&
                       holdsPrivatePointer(unit, conversion->getSubExpr()->getType()));

@@ -142,8 +142,9 @@ void studyInRegisters(const Site &site, const Transaction &exposed, const ArrayG
         costs.wordsSelected += touch.words * (choicesOf(unit, touch, isLeft) - 1);
       }
     }
-    // A sweep tests every position, whichever it acts on.
-    costs.workInRegisters = std::max(costs.work, std::min(work, 2 * costs.work));
+    // A sweep tests every position, whichever it acts on. The arrays share what that adds.
+    costs.workInRegisters =
+        costs.work + std::clamp(work - costs.work, 0.0, costs.work) / double(studies.size());
   }
 }
 

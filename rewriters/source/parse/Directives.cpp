@@ -180,13 +180,14 @@ Directives::Directives(StringRef text, const LangOptions &language, bool keepWor
         inside[0].kind != Directive::Define || inside[0].name != all[index].name)
       continue;
     // `#ifndef N / #define N 20 / #endif` has the same shape, but gives its macro a value.
-    const StringRef rest = text.slice(inside[0].range.end, arm.end);
+    const StringRef suffix = StringRef(inside[0].name).rtrim('_').rsplit('_').second;
+    // A block of defaults has it too, and a host may well switch that off.
+    const bool isNamedSo = llvm::is_contained({"H", "HPP", "CL", "CLH", "INCLUDED"}, suffix);
     const bool spansFile = index == 0 && conditional.range.end == all.back().range.end &&
                            code.end > 0 && arm.contains(code);
     conditional.isIncludeGuard =
         spansFile || (inside[0].isEmpty &&
-                      (StringRef(inside[0].name).rtrim('_').ends_with("_H") || rest.contains(';') ||
-                       inside.size() > 1) &&
+                      isNamedSo &&
                       llvm::none_of(all, [&](const Directive &other) {
                         return other.kind == Directive::Undef && other.name == inside[0].name;
                       }));
