@@ -361,7 +361,11 @@ std::vector<Piece> Assembler::amidIncluder(File &header) {
   }
   // A build that skips the header here may include it further on, where it is empty. The code that
   // follows would miss it, so of that code only the closing #endif lines are kept.
-  if (mayBeSkipped(header) && header.includeLines.size() > 1)
+  const bool isInFunction =
+      llvm::any_of(llvm::ArrayRef(pieces).take_front(levels), [](const Piece &before) {
+        return llvm::count(before.text, '{') > llvm::count(before.text, '}');
+      });
+  if (mayBeSkipped(header) && header.includeLines.size() > 1 && !isInFunction)
     for (Piece &after : llvm::MutableArrayRef(pieces).take_back(levels))
       after.text = unmatchedEndIfs(after.text);
   std::vector<Piece> all;

@@ -200,6 +200,23 @@ TEST_F(Repository, AFileThatOnlyOneBuildIncludesIsNoError) {
     EXPECT_THAT(scratch.read(name), Not(HasSubstr("abs"))) << name;
 }
 
+TEST_F(Repository, StatementsThatKernelsIncludeAreNoError) {
+  scratch.write("store.cl", "if (x) { *p = x; }\n");
+  for (const char *name : {"a.cl", "b.cl"})
+    scratch.write(name, "kernel void k(global int *p, int x) {\n#ifndef OFF\n"
+                        "#include \"store.cl\"\n#endif\n}\n");
+  EXPECT_EQ(fixAll(), "");
+}
+
+TEST_F(Repository, ASharedHeaderHoldsForAnIncluderThatRedefinesANumber) {
+  scratch.write("c.h", "#ifndef C_H\n#define C_H\n#define N 4\n#endif\n");
+  scratch.write("h.h", "#include \"c.h\"\nint f(void) { return abs(N); }\n");
+  scratch.write("a.cl", "#include \"h.h\"\nkernel void k() { f(); }\n");
+  scratch.write("b.cl", "#include \"c.h\"\n#undef N\n#define N -3\n#include \"h.h\"\n"
+                        "kernel void k() { f(); }\n");
+  EXPECT_THAT(fixAll(), HasSubstr("build options can change 'N'"));
+}
+
 TEST_F(Repository, AFileNeedsNoOptionsFromABuildThatSkipsIt) {
   scratch.write("main.cl", "#ifdef WIDTH\n#include \"wide.cl\"\n#endif\nkernel void k() {}\n");
   scratch.write("wide.cl", "int wide(void) { return WIDTH + abs(1); }\n");

@@ -187,8 +187,9 @@ Outcome Transaction::commit() {
   for (const auto &[other, title] : replayed) {
     const auto old = draft->parser.parse(before, other);
     const auto rewritten = draft->parser.parse(after, other);
-    Outcome refusal = checkNoNewError(*old, *rewritten);
-    if (refusal || (refusal = checkWarnings(*old, *rewritten)))
+    if (auto refusal = checkNoNewError(*old, *rewritten))
+      return inBuild(title, *refusal);
+    if (auto refusal = checkWarnings(*old, *rewritten))
       return inBuild(title, *refusal);
   }
 

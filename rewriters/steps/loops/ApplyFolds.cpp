@@ -57,9 +57,9 @@ bool takesPlainInt(const Unit &unit, const Expr *expr, const llvm::APSInt &value
 }
 
 Expression constantFor(const Unit &unit, const Fold &fold, ArrayRef<Fold> folds) {
-  const Expression value = takesPlainInt(unit, fold.expr, fold.value, folds)
-                               ? number(fold.value.getExtValue())
-                               : languageOf(unit).literal(fold.value, fold.expr->getType());
+  Expression value = takesPlainInt(unit, fold.expr, fold.value, folds)
+                         ? number(fold.value.getExtValue())
+                         : languageOf(unit).literal(fold.value, fold.expr->getType());
   // Compilers warn of a constant that a conversion changes, unless the conversion is written.
   const Stmt *above = unit.parent(fold.expr);
   while (isa_and_nonnull<ParenExpr>(above) ||
