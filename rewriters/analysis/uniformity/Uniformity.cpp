@@ -33,9 +33,8 @@ Dimensions Uniformity::sourceOf(const Stmt *node) const {
   }
   const auto *conversion = dyn_cast<CastExpr>(node);
   const auto option = conversion ? unit.optionAt(conversion->getSubExpr()) : std::nullopt;
-  // In `a ?: b`, such a node stands for `a`.
-  const bool hidesOperand = isa<OpaqueValueExpr>(node) && !unit.optionAt(node);
-  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) || hidesOperand ||
+
+  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) ||
                      (option && !option->isConstant && purpose == Purpose::Proof) ||
                      (conversion && conversion->getCastKind() == CK_PointerToIntegral &&
                       holdsPrivatePointer(unit, conversion->getSubExpr()->getType()));
@@ -150,6 +149,10 @@ private:
 
   /// Parentheses and some logical operators are not in the graph.
   Dimensions valueOf(const Stmt *node) const {
+    // In `a ?: b`, such a node stands for `a`.
+    if (const auto *shared = dyn_cast<OpaqueValueExpr>(node);
+        shared && shared->getSourceExpr() && !unit.optionAt(node))
+      return valueOf(shared->getSourceExpr());
     const auto found = result.values.find(node);
     return found != result.values.end() ? found->second : operandsOf(node);
   }
