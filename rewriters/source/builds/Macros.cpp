@@ -128,7 +128,8 @@ Macros::Kind Macros::findKind(StringRef name) const {
   forEachDefinition(name, [&](Position position, const Directive &definition) {
     isGiven |= isDefault(position, definition);
     // Another includer may find another file, or redefine the number first.
-    isForeign |= varies(position) || (context.isShared && position.file != 0 && definition.isNumber);
+    isForeign |=
+        varies(position) || (context.isShared && position.file != 0 && definition.isNumber);
     // Where the whole text is under one conditional, that chooses nothing.
     isChosen |= llvm::any_of(conditionalsOver(position), [&](const auto &around) {
       return around.first != 0 || unit.trace().tokens.empty() ||

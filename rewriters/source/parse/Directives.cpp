@@ -186,11 +186,10 @@ Directives::Directives(StringRef text, const LangOptions &language, bool keepWor
     const bool spansFile = index == 0 && conditional.range.end == all.back().range.end &&
                            code.end > 0 && arm.contains(code);
     conditional.isIncludeGuard =
-        spansFile || (inside[0].isEmpty &&
-                      isNamedSo &&
-                      llvm::none_of(all, [&](const Directive &other) {
-                        return other.kind == Directive::Undef && other.name == inside[0].name;
-                      }));
+        spansFile ||
+        (inside[0].isEmpty && isNamedSo && llvm::none_of(all, [&](const Directive &other) {
+           return other.kind == Directive::Undef && other.name == inside[0].name;
+         }));
   }
 }
 
