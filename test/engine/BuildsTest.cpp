@@ -42,6 +42,14 @@ TEST(OtherBuilds, TooManyAreARefusal) {
   EXPECT_THAT(check(kernelWith(body), Scalars + "max-other-builds: 8"), Fixes("scalarize-array"));
 }
 
+TEST(OtherBuilds, AnArmThatNoBuildTakesMayHoldAConditional) {
+  const std::string nested =
+      "#ifndef A\nh++;\n#else\n#ifdef A\nh--;\n#else\nh = 3;\n#endif\n#endif";
+  EXPECT_TRUE(keepsResults(kernelWith("uint a[2] = {x, 2}; h = a[n & 1];\n" + nested), Scalars));
+  EXPECT_TRUE(keepsResults(
+      kernelWith("uint a[2] = {x, 2}; h = a[n & 1];\n#if 0\n" + nested + "\n#endif"), Scalars));
+}
+
 TEST(Overloads, EachIsExamined) {
   std::string source;
   for (const char *type : {"int", "float"})

@@ -207,8 +207,9 @@ SmallVector<const Conditional *, 2> Directives::conditionalsAround(unsigned offs
 }
 
 const Range *Directives::branchAround(unsigned offset) const {
-  for (const Conditional *conditional : llvm::reverse(conditionalsAround(offset)))
-    for (const auto &[directive, arm] : conditional->arms)
+  const auto around = conditionalsAround(offset);
+  for (const Conditional *conditional : llvm::reverse(around))
+    for (const auto &[index, arm] : conditional->arms)
       if (arm.contains(offset))
         return &arm;
   return nullptr;
