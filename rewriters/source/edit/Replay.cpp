@@ -34,7 +34,7 @@ bool isStop(const Unit &unit, Range arm, const Refusal &problem) {
          unit.text().origin(arm.begin) <= *origin && *origin < unit.text().origin(arm.end);
 }
 
-/// Whether a build could take the arm, and be the different for it.
+/// Whether a build could take the arm, and would differ for it.
 bool holdsCode(const Unit &unit, Range arm) {
   const Directives &text = unit.macros().main();
   bool defines = false;

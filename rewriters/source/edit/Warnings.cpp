@@ -1,5 +1,7 @@
 #include "source/edit/Warnings.h"
 
+#include "source/builds/OtherBuilds.h"
+
 using namespace clang;
 
 namespace unspill {
@@ -59,8 +61,7 @@ Outcome checkNoNewConstantWithOption(const Unit &after, const Text &edited) {
     return std::nullopt;
   return Refusal{after.place(added),
                  "this would become a constant, which -Werror may reject for another option",
-                 "if the builds that unspill is given are the only ones, say so with "
-                 "all-builds-listed"};
+                 ListBuildsCure};
 }
 
 } // namespace unspill
