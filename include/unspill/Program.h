@@ -1,4 +1,4 @@
-// What the host hands to clCreateProgramWithSource and clBuildProgram.
+// What a compiler is given: a source text and its build options.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace unspill {
 
-/// A run of OpenCL C within a file: all of it, or the inside of a raw string literal.
+/// A run of source code within a file: all of it, or the inside of a raw string literal.
 struct Piece {
   std::string path;
   /// The bytes of the piece as they are in the file.
@@ -29,6 +29,8 @@ struct Piece {
 
 using BuildOptions = std::vector<std::string>;
 
+enum class SourceLanguage { OpenCL, Cuda, Hip };
+
 struct Program {
   /// In the order in which the host concatenates them.
   std::vector<Piece> pieces;
@@ -42,6 +44,9 @@ struct Program {
   std::vector<Piece> inIncluder;
   /// The launch size of each kernel for which the settings state none.
   std::map<std::string, std::array<unsigned, 3>> workGroupSizes;
+  /// For a shared text: the #define lines of the other files that come before it in some program.
+  std::string includersMacros;
+  SourceLanguage language = SourceLanguage::OpenCL;
 };
 
 /// Splits the string that a host passes to clBuildProgram. Quotes and backslashes work as in a
