@@ -69,7 +69,13 @@ public:
       : program(program), settingsAt(settingsAt),
         draft(program, languageOf(program), searchOf(settingsAt(pathOf(program), ""))) {}
 
-  bool parses() const { return draft.unit()->errors().empty(); }
+  /// In every build.
+  bool parses() {
+    return llvm::all_of(llvm::seq(program.builds.size()), [&](size_t build) {
+      draft.selectBuild(build);
+      return draft.unit()->errors().empty();
+    });
+  }
   void optimizeBuild(size_t build);
   Result finish();
 
@@ -273,7 +279,7 @@ Result Optimizer::finish() {
 
 Result optimizeProgram(const Program &program, const SettingsAt &settingsAt) {
   Optimizer optimizer(program, settingsAt);
-  if (!optimizer.parses() && !program.inIncluder.empty()) {
+  if (!program.inIncluder.empty() && !optimizer.parses()) {
     Program included = program;
     included.pieces = std::exchange(included.inIncluder, {});
     return optimizeProgram(included, settingsAt);

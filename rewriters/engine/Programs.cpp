@@ -15,6 +15,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <llvm/ADT/SetVector.h>
 
 namespace unspill {
 namespace {
@@ -39,6 +40,18 @@ struct File {
   Range includeLine;
   /// The #include lines that name it: the file and the offset of each.
   std::set<std::pair<const File *, unsigned>> includeLines;
+  std::set<const File *> includes;
+
+  /// Its #define lines.
+  const std::vector<std::string> &definitions() const {
+    if (knownDefinitions)
+      return *knownDefinitions;
+    knownDefinitions.emplace();
+    for (const Piece &piece : pieces.value_or(std::vector<Piece>()))
+      llvm::append_range(*knownDefinitions, defineLinesOf(piece.text));
+    return *knownDefinitions;
+  }
+  mutable std::optional<std::vector<std::string>> knownDefinitions;
 };
 
 /// A file or one raw string of it, or text from the rules file.
@@ -116,6 +129,7 @@ private:
   std::vector<std::pair<Range, File *>> includedBy(File &file, const Recipe &recipe);
   void followIncludes(File &file, const Recipe &recipe);
   std::vector<Piece> amidIncluder(File &header);
+  std::string macrosAround(const File &shared) const;
   void emit(const Recipe &recipe);
   void emitShared(const Recipe &recipe, size_t index, bool headVaries);
   void emit(Program program);
@@ -320,6 +334,7 @@ std::vector<std::pair<Range, File *>> Assembler::includedBy(File &file, const Re
 void Assembler::followIncludes(File &file, const Recipe &recipe) {
   for (const auto [line, header] : includedBy(file, recipe)) {
     header->isIncluded = true;
+    file.includes.insert(header);
     header->includeLines.emplace(&file, line.begin);
     const auto leadsHere = [&] {
       const File *above = &file;
@@ -365,7 +380,10 @@ std::vector<Piece> Assembler::amidIncluder(File &header) {
       llvm::any_of(llvm::ArrayRef(pieces).take_front(levels), [](const Piece &before) {
         return llvm::count(before.text, '{') > llvm::count(before.text, '}');
       });
-  if (mayBeSkipped(header) && header.includeLines.size() > 1 && !isInFunction)
+  // So would the code after a second #include of a header that serves as a template.
+  const bool isRepeated =
+      llvm::count(llvm::make_first_range(header.includeLines), header.includer) > 1;
+  if ((isRepeated || (mayBeSkipped(header) && header.includeLines.size() > 1)) && !isInFunction)
     for (Piece &after : llvm::MutableArrayRef(pieces).take_back(levels))
       after.text = unmatchedEndIfs(after.text);
   std::vector<Piece> all;
@@ -374,6 +392,26 @@ std::vector<Piece> Assembler::amidIncluder(File &header) {
   append(all, {.text = "\n"}, false, true);
   llvm::move(pieces, std::back_inserter(all));
   return all;
+}
+
+std::string Assembler::macrosAround(const File &shared) const {
+  llvm::SetVector<const File *> around;
+  around.insert(&shared);
+  for (size_t next = 0; next < around.size(); ++next)
+    around.insert_range(llvm::make_first_range(around[next]->includeLines));
+  for (const Recipe &recipe : recipes)
+    if (const auto self = std::ranges::find(recipe.parts, &shared, &Part::file);
+        self != recipe.parts.end())
+      for (const Part &part : llvm::make_range(recipe.parts.begin(), self))
+        if (part.file)
+          around.insert(part.file);
+  for (size_t next = 1; next < around.size(); ++next)
+    around.insert_range(around[next]->includes);
+
+  std::set<std::string> lines;
+  for (const File *file : llvm::drop_begin(around))
+    lines.insert(file->definitions().begin(), file->definitions().end());
+  return llvm::join(lines, "\n");
 }
 
 void Assembler::emit(Program program) {
@@ -387,6 +425,7 @@ void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) 
     return;
   Program program = recipe.program;
   program.isShared = true;
+  program.includersMacros = macrosAround(file);
   // Another program may launch a kernel of this name differently.
   if (holders[&file].size() > 1)
     std::erase_if(program.workGroupSizes, [&](const auto &size) {

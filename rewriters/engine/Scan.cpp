@@ -66,6 +66,14 @@ std::vector<IncludeLine> includeLinesOf(const std::string &text) {
   return lines;
 }
 
+std::vector<std::string> defineLinesOf(const std::string &text) {
+  std::vector<std::string> lines;
+  for (const Directive &directive : Directives(text, language(), /*keepWords=*/false).all)
+    if (directive.kind == Directive::Define)
+      std::erase(lines.emplace_back(text, directive.range.begin, directive.range.size()), '\r');
+  return lines;
+}
+
 bool mayDefineFunction(const std::string &text) {
   return hasPair(text, [](const Token &first, const Token &second) {
     return first.is(tok::r_paren) && second.is(tok::l_brace);

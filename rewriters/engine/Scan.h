@@ -15,6 +15,9 @@ struct IncludeLine {
 /// macro's arguments or its definition in the same text.
 std::vector<IncludeLine> includeLinesOf(const std::string &text);
 
+/// In active and inactive branches alike, without carriage returns.
+std::vector<std::string> defineLinesOf(const std::string &text);
+
 /// Whether a brace follows a parenthesis somewhere.
 bool mayDefineFunction(const std::string &text);
 /// Whether it has `kernel void`, with either spelling and any attributes in between.

@@ -51,7 +51,7 @@ TEST(BuildOptions, AConstantVariableAndAnEnumeratorCarryTheirMacro) {
                                            "enum { SHIFT = LAG };"),
                                 Scalars,
                                 {"-DSIDE=4 -DLAG=1", "-DSIDE=3 -DLAG=1", "-DSIDE=4 -DLAG=2"}),
-              Has("SHIFT == 1 && SIDE == 4"));
+              Has("(SHIFT == 1) & (SIDE == 4)"));
 }
 
 TEST(BuildOptions, ALoopAroundTheArrayIsGuardedToo) {

@@ -47,7 +47,7 @@ def hazard_runs() -> Iterator[Run]:
         flags = next(iter(directives(path, "flags:")), "")
         for name, options in (("default", []), ("force", ["--force"])):
             yield Run(f"{path.parent.name}/{path.stem} ({name})", path, with_flags(options, flags))
-    for path in sorted(ROOT.glob("test/faults/kernels/**/*.cl")):
+    for path in sorted([*ROOT.glob("test/faults/kernels/*.cl"), *ROOT.glob("test/faults/kernels/not_runnable/*.cl")]):
         for options in directives(path, "unspill:"):
             if not options.startswith("("):
                 yield Run(f"faults/{path.stem}", path, shlex.split(options))

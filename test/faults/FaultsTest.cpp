@@ -51,19 +51,55 @@ TEST_P(Fault, KeepsItsResults) {
 INSTANTIATE_TEST_SUITE_P(, Fault, testing::ValuesIn(runnableKernels()),
                          [](const auto &info) { return info.param; });
 
-TEST(Faults, EachIncluderOfAHeaderKeepsItsSizeOfATypedef) {
-  const std::filesystem::path folder = kernelsDir / "typedef_size_in_shared_header";
+/// The file with each `#include "name"` written out. `folder` is where the names are looked for.
+std::string withHeaders(const std::filesystem::path &file, const std::filesystem::path &folder) {
+  const std::string source = readFile(file);
+  std::string whole;
+  for (llvm::StringRef line : llvm::split(source, '\n'))
+    whole += line.consume_front("#include \"") ? readFile(folder / line.drop_back().str())
+                                               : line.str() + "\n";
+  return whole;
+}
+
+class SharedHeader : public testing::TestWithParam<std::string> {};
+
+TEST_P(SharedHeader, KeepsTheResultsOfEachIncluder) {
+  const std::filesystem::path folder = kernelsDir / GetParam();
   const Scratch scratch;
   std::filesystem::copy(folder, scratch.path());
   const Exit exit = scratch.run({unspillPath, "fix", "."});
   ASSERT_EQ(exit.status, 0) << exit;
-  const auto withHeader = [](const std::filesystem::path &from, const std::string &name) {
-    const std::string source = readFile(from / name);
-    const auto [before, after] = llvm::StringRef(source).split("#include \"common.h\"");
-    return before.str() + readFile(from / "common.h") + after.str();
-  };
-  for (const std::string name : {"one.cl", "two.cl"})
-    EXPECT_TRUE(sameResults(withHeader(folder, name), {withHeader(scratch.path(), name)}));
+  for (const auto &entry : std::filesystem::directory_iterator(folder))
+    if (entry.path().extension() == ".cl")
+      EXPECT_TRUE(
+          sameResults(withHeaders(entry, folder),
+                      {withHeaders(scratch.path() / entry.path().filename(), scratch.path())}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, SharedHeader,
+                         testing::Values("typedef_size_in_shared_header", "header_included_twice",
+                                         "header_includer_macro_names_counter",
+                                         "header_includer_redefines_builtin",
+                                         "header_new_name_captures"),
+                         [](const auto &info) { return info.param; });
+
+TEST(Faults, AnotherIncludeFolderMayHoldAnotherHeader) {
+  const std::filesystem::path folder = kernelsDir / "header_variants";
+  for (const char *option : {"-Iv1", "-DCONFIG=\"v1/c.h\""}) {
+    const Scratch scratch;
+    std::filesystem::copy(folder, scratch.path(), std::filesystem::copy_options::recursive);
+    const auto replaced = [](const std::string &text, llvm::StringRef from, const std::string &to) {
+      const auto [before, after] = llvm::StringRef(text).split(from);
+      return before.size() == text.size() ? text : before.str() + to + after.str();
+    };
+    if (option[1] == 'D')
+      scratch.write("a.cl", replaced(scratch.read("a.cl"), "\"c.h\"", "CONFIG"));
+    const Exit exit = scratch.run({unspillPath, "fix", "a.cl", "--", option});
+    ASSERT_EQ(exit.status, 0) << exit;
+    scratch.write("a.cl", replaced(scratch.read("a.cl"), "CONFIG", "\"c.h\""));
+    EXPECT_TRUE(sameResults(withHeaders(folder / "a.cl", folder / "v2"),
+                            {withHeaders(scratch.path() / "a.cl", folder / "v2")}));
+  }
 }
 
 // No device here runs the kernels below, so each test says what the result must not hold.

@@ -16,19 +16,27 @@ bool isOption(const Expr *expr) { return isa<OpaqueValueExpr>(expr->IgnoreImpCas
 
 } // namespace
 
-Expression testOf(const Pins &pins) {
+Expression bothConstants(const Unit &unit, const Expression &first, const Expression &second) {
+  if (first.text.empty() || second.text.empty() || unit.ast().getLangOpts().CPlusPlus)
+    return joined(first, BO_LAnd, second);
+  const auto operand = [](const Expression &test) {
+    return test.precedence == Precedence::BitAnd ? test.text : test.as(Precedence::Primary);
+  };
+  return {operand(first) + " & " + operand(second), Precedence::BitAnd};
+}
+
+Expression testOf(const Unit &unit, const Pins &pins) {
   Expression test;
-  for (const auto &[text, value] : pins) {
-    const Expression equal = binary({text}, BO_EQ, number(value));
-    test = test.text.empty() ? equal : binary(test, BO_LAnd, equal);
-  }
+  for (const auto &[text, value] : pins)
+    test = bothConstants(unit, test, binary({text}, BO_EQ, number(value)));
   return test;
 }
 
 bool isGuaranteed(const Unit &unit, const Stmt *node, const std::string &text, std::int64_t value) {
   const std::function<bool(const Expr *)> implies = [&](const Expr *test) {
     const auto *op = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
-    if (op && op->getOpcode() == BO_LAnd)
+    // `a & b` is zero if either is.
+    if (op && (op->getOpcode() == BO_LAnd || op->getOpcode() == BO_And))
       return implies(op->getLHS()) || implies(op->getRHS());
     // The same text may name something else at the guard.
     Expr::EvalResult here;

@@ -12,8 +12,12 @@ namespace unspill {
 /// macro's name, that has the given value. Code that relies on them needs a guard.
 using Pins = std::map<std::string, std::int64_t>;
 
-/// `N == 20 && LAG == 1`; empty text if there are no pins.
-Expression testOf(const Pins &pins);
+/// Both of two constant tests, either of which may be empty. In C they are joined by `&`, since
+/// some compilers warn of a constant after `&&`.
+Expression bothConstants(const Unit &unit, const Expression &first, const Expression &second);
+
+/// A test of all the pins; empty text if there are none.
+Expression testOf(const Unit &unit, const Pins &pins);
 
 /// Whether an `if` around `node` tests for this fact, as a guard does.
 bool isGuaranteed(const Unit &unit, const clang::Stmt *node, const std::string &text,

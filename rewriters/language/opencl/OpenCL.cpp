@@ -1,6 +1,8 @@
 #include "language/opencl/OpenCL.h"
 
 #include "language/opencl/Dialect.h"
+#include "source/builds/Options.h"
+#include "source/parse/Walk.h"
 #include "source/text/Style.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -17,6 +19,8 @@ public:
               TrialParse parse) const override;
   void explainErrors(Parse &parse) const override { addHints(parse); }
   std::map<std::string, std::string> macrosOf(const BuildOptions &options) const override;
+  std::map<std::string, BuildOptions> otherDialects(const BuildOptions &options,
+                                                    const Unit &unit) const override;
   bool isSettled(StringRef macro) const override {
     return llvm::is_contained({"__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__cplusplus",
                                "__CUDACC__", "__CUDA_ARCH__", "__HIPCC__", "__METAL_VERSION__"},
@@ -131,6 +135,24 @@ std::map<std::string, std::string> OpenCL::macrosOf(const BuildOptions &options)
     else
       macros.erase(name);
   return macros;
+}
+
+std::map<std::string, BuildOptions> OpenCL::otherDialects(const BuildOptions &options,
+                                                          const Unit &unit) const {
+  const auto lacksSuffix = [&](const FloatingLiteral *literal) {
+    const SourceLocation at = unit.sources().getSpellingLoc(literal->getLocation());
+    return !isLetter(unit.spellingOf(at).str().back());
+  };
+  if (llvm::none_of(unit.options().reached, [&](const Decl *decl) {
+        return findNode<FloatingLiteral>(decl->getBody(), lacksSuffix);
+      }))
+    return {};
+  const std::string option = "-cl-single-precision-constant";
+  BuildOptions other = options;
+  if (std::erase(other, option))
+    return {{"without " + option, other}};
+  other.push_back(option);
+  return {{"with " + option, other}};
 }
 
 Space OpenCL::spaceOf(QualType object) const {

@@ -14,8 +14,9 @@ Outcome BuildGuard::attempt(Transaction &transaction, ArrayGoal &goal, ArrayStep
     if (extent == Extent::Nothing || variables.empty())
       return std::nullopt;
     return extent == Extent::Variables
-               ? guardVariables(edits, variables, {testOf(pins)})
-               : guardStatements(edits, body->body_front(), body->body_back(), {testOf(pins)});
+               ? guardVariables(edits, variables, {testOf(edits.unit, pins)})
+               : guardStatements(edits, body->body_front(), body->body_back(),
+                                 {testOf(edits.unit, pins)});
   };
   if (auto refusal = transaction.step(guard))
     return refusal;

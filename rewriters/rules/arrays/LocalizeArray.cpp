@@ -86,9 +86,9 @@ Outcome Localizer::plan(Transaction exposed, ArrayGoal arrays, const ColumnRoom 
     if (!fitsColumn(unit, array, *layout).text.empty()) {
       layout->mostBytes[unit.idOf(*array)] =
           static_cast<std::int64_t>(columnBytesOf(unit, array) * slack);
-      fits = joined(fits, BO_LAnd, fitsColumn(unit, array, *layout));
+      fits = bothConstants(unit, fits, fitsColumn(unit, array, *layout));
     }
-  fits = joined(fits, BO_LAnd, testOf(arrays.pins));
+  fits = bothConstants(unit, fits, testOf(unit, arrays.pins));
   return std::nullopt;
 }
 

@@ -82,7 +82,7 @@ Expression sizeTestOf(const Transaction &transaction, const ArrayGoal &goal, dou
                                      : elementCountOf(unit.ast(), variable->getType());
     const Expression fits = binary(size, BO_LE, number(static_cast<std::int64_t>(now * scale)));
     if (!test.text.str().contains(fits.text.str()))
-      test = joined(test, BO_LAnd, fits);
+      test = bothConstants(unit, test, fits);
   }
   return test;
 }

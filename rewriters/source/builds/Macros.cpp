@@ -29,9 +29,24 @@ Macros::Macros(const Unit &unit)
       all{{unit.text().str(), 0, &ownDirectives}} {
   for (const Parse::Inclusion &header : unit.parsed().inclusions) {
     shared.push_back(directivesOf(header, unit.ast().getLangOpts()));
-    all.push_back(
-        {header.text, header.hash, shared.back().get(), header.includer + 1, header.offset});
+    all.push_back({header.text, header.hash, shared.back().get(), header.includer + 1,
+                   header.offset, header.hasNamesake});
   }
+  for (File &header : llvm::drop_begin(all))
+    header.hasVariants |= isNamedByOption(header);
+  kinds.clear();
+}
+
+bool Macros::isNamedByOption(const File &header) const {
+  if (header.includer < 0)
+    return false;
+  const ArrayRef<Directive> before =
+      all[header.includer].directives->directivesIn({0, header.includedAt + 1});
+  if (before.empty() || before.back().name.empty())
+    return false;
+  const MacroInfo *macro =
+      unit.preprocessor().getMacroInfo(&unit.ast().Idents.get(before.back().name));
+  return macro && macro->isObjectLike() && kindOf(before.back().name) == Kind::Open;
 }
 
 std::optional<Macros::Position> Macros::positionOf(SourceLocation location) const {
@@ -61,14 +76,20 @@ Macros::conditionalsOver(Position position) const {
 }
 
 bool Macros::varies(Position position) const {
-  while (position.file > 0)
-    position = {all[position.file].includer, all[position.file].includedAt};
+  for (; position.file > 0; position = {all[position.file].includer, all[position.file].includedAt})
+    if (all[position.file].hasVariants && !unit.parsed().context->search.areAllListed)
+      return true;
   // What the build options include is as configurable as they are.
   if (position.file < 0)
     return !unit.parsed().context->search.areAllListed;
   return llvm::any_of(unit.parsed().context->varying, [&](Range piece) {
     return piece.contains(unit.text().origin(position.offset));
   });
+}
+
+bool Macros::anyVaries() const {
+  return !unit.parsed().context->varying.empty() ||
+         llvm::any_of(all, std::mem_fn(&File::hasVariants));
 }
 
 bool Macros::isConditional(SourceLocation definition, SourceLocation use) const {

@@ -18,6 +18,8 @@ public:
     /// The file that has its #include, and the place there; -1 if the options include it.
     int includer = -1;
     unsigned includedAt = 0;
+    /// Whether a build could find another file in its place.
+    bool hasVariants = false;
   };
   struct Position {
     int file;
@@ -33,6 +35,7 @@ public:
   conditionalsOver(Position position) const;
   /// Whether other programs have other text there.
   bool varies(Position position) const;
+  bool anyVaries() const;
   /// Whether some build, or another program with the same piece, sees `use` but not `definition`.
   bool isConditional(clang::SourceLocation definition, clang::SourceLocation use) const;
 
@@ -68,6 +71,7 @@ public:
 
 private:
   Kind findKind(llvm::StringRef name) const;
+  bool isNamedByOption(const File &header) const;
 
   const Unit &unit;
   Directives ownDirectives;

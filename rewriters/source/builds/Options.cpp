@@ -176,7 +176,7 @@ void Options::Masker::reach(const Decl *decl) {
 
 /// Whether it comes from text that other programs replace, and is used from text that they do not.
 bool Options::Masker::varies(const Decl *decl) const {
-  if (options.unit.parsed().context->varying.empty())
+  if (!macros.anyVaries())
     return false;
   const auto position = macros.positionOf(decl->getLocation());
   return position && macros.varies(*position) &&
@@ -335,8 +335,15 @@ Stmt *Options::Masker::mask(Stmt *node) {
     const auto macro =
         expr ? options.expansionAt(expr->getBeginLoc(), expr->getEndLoc(), Macros::Kind::Number)
              : std::nullopt;
-    if (macro && macro->macro != wrapped && name && isa<FunctionDecl>(name->getDecl()))
+    if (macro && macro->macro != wrapped && name && isa<FunctionDecl>(name->getDecl())) {
+      options.choosesCallee = true;
       return opaqueValue(expr, macro->macro);
+    }
+    // One that names a variable of the function could name any other, or hide a new one.
+    const VarDecl *variable = name ? variableNamedBy(name) : nullptr;
+    if (macro && variable && variable->isLocalVarDeclOrParm() &&
+        !options.expansionAt(variable->getLocation(), {}, Macros::Kind::Number))
+      options.unmodelled.push_back({owner, name->getLocation(), macro->macro.str()});
     if (macro && macro->macro != wrapped && macro->isWhole && !isa<InitListExpr>(expr)) {
       const bool isValue =
           !macro->takesArguments && !findNode<DeclRefExpr>(expr, [](const DeclRefExpr *use) {

@@ -31,6 +31,8 @@ public:
   llvm::StringSet<> values, types;
   /// The values that something needs to be integer constants.
   llvm::StringSet<> constants;
+  /// Whether an option chooses what some call calls.
+  bool choosesCallee = false;
   /// The text's declarations, and those at file scope that they reach.
   std::vector<const clang::Decl *> reached;
 

@@ -1,6 +1,7 @@
 #include "source/builds/OtherBuilds.h"
 
 #include "source/builds/Dependencies.h"
+#include "source/builds/Includers.h"
 #include "source/builds/Options.h"
 
 #include <clang/Lex/Preprocessor.h>
@@ -298,6 +299,8 @@ Outcome findOtherBuilds(const Unit &unit, const FunctionDecl &function, ArrayRef
   const Dependencies needs = dependenciesOf(unit, function, added);
   if (auto refusal = checkModelled(unit, function, needs))
     return refusal;
+  if (auto refusal = checkIncluders(unit, function, needs, added))
+    return refusal;
   for (const BuildOptions &options : program.builds)
     if (options != home.options)
       found.builds.push_back(
@@ -313,6 +316,8 @@ Outcome findOtherBuilds(const Unit &unit, const FunctionDecl &function, ArrayRef
   if (auto refusal = enumerator.addCombinations(unit.place(function.getLocation()), found.builds))
     return refusal;
   enumerator.addSamples(found.builds);
+  for (auto &[title, options] : frontend.otherDialects(home.options, unit))
+    found.builds.push_back({{std::move(options)}, title, /*isListed=*/false, /*isDialect=*/true});
   enumerator.addArms(found.arms);
   return std::nullopt;
 }

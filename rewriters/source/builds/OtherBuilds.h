@@ -12,6 +12,8 @@ struct OtherBuild {
   std::string title;
   /// Whether the user listed it. Any other that does not compile is taken not to exist.
   bool isListed = false;
+  /// Whether it differs in how literals and the like are typed, which a user's own rule may change.
+  bool isDialect = false;
 };
 
 /// Code in the text that this build skips, and that the function depends on.

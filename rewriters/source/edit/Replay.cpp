@@ -103,6 +103,8 @@ Outcome Replay::findStarts(const Transaction &rewritten) {
   if (auto refusal = findOtherBuilds(transaction.unit(), transaction.function(), added, draft.build,
                                      draft.program, draft.frontend, found))
     return refusal;
+  if (rewritten.isUsersOwn)
+    std::erase_if(found.builds, std::mem_fn(&OtherBuild::isDialect));
   Outcome problem;
   for (OtherBuild &other : found.builds)
     if (auto refusal = addStart(std::move(other), problem))

@@ -61,10 +61,13 @@ bool Transaction::hostRejectsWarnings() const {
 }
 
 Outcome Transaction::checkWarnings(const Unit &before, const Unit &after) const {
-  if (!hostRejectsWarnings())
-    return isUsersOwn ? std::nullopt : checkNoNewWarning(before, after);
-  const Outcome refusal = checkNoNewWarning(before, after);
-  return refusal ? refusal : checkNoNewConstantOperand(before, after);
+  const bool areAllListed = after.parsed().context->search.areAllListed;
+  if (isUsersOwn && !hostRejectsWarnings())
+    return std::nullopt;
+  if (auto refusal = checkNoNewWarning(before, after))
+    return refusal;
+  return areAllListed && !hostRejectsWarnings() ? std::nullopt
+                                                : checkNoNewConstantOperand(before, after);
 }
 
 Edits Transaction::startEdits() const {

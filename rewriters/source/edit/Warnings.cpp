@@ -20,7 +20,8 @@ std::vector<const BinaryOperator *> findConstantOperands(const Unit &unit) {
   findOperator(unit, [&](const BinaryOperator *op) {
     const Expr *right = op->getRHS();
     if (op->isLogicalOp() && op->getOperatorLoc().isFileID() && right->getType()->isIntegerType() &&
-        !right->containsErrors() && right->isEvaluatable(unit.ast()))
+        !right->getType()->isBooleanType() && !right->containsErrors() &&
+        right->isEvaluatable(unit.ast()))
       found.push_back(op);
     return false;
   });

@@ -66,6 +66,16 @@ public:
       inclusion.includer = known->second;
     else if (includer == sources.getMainFileID())
       inclusion.includer = Parse::Inclusion::InText;
+    // A file beside its includer is found before any folder of the options is searched.
+    const OptionalFileEntryRef from = sources.getFileEntryRefForID(includer);
+    const StringRef rest = sources.getBufferData(includer).substr(offset);
+    const std::string beside =
+        from ? (from->getDir().getName() + "/").str() + rest.drop_front().split('"').first.str()
+             : "";
+    inclusion.hasNamesake =
+        from && !llvm::sys::fs::equivalent(beside, entry->getName()) &&
+        !llvm::sys::fs::equivalent(from->getDir().getName(), entry->getDir().getName()) &&
+        Files::hasNamesake(entry->getName());
     entered[file] = parse.inclusions.size();
     parse.inclusions.push_back(std::move(inclusion));
   }

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+#include <mutex>
 
 using namespace llvm;
 
@@ -83,6 +84,23 @@ const Files::File &Files::get(StringRef path) {
   const auto [entry, isNew] = files.try_emplace(absolutePath(path));
   if (isNew)
     entry->second = read(entry->first());
+  return entry->second;
+}
+
+bool Files::hasNamesake(StringRef path) {
+  static std::mutex mutex;
+  static StringMap<bool> known;
+  const std::string whole = absolutePath(path);
+  const std::scoped_lock lock(mutex);
+  const auto [entry, isNew] = known.try_emplace(whole, false);
+  if (!isNew)
+    return entry->second;
+  const StringRef folder = sys::path::parent_path(whole);
+  std::error_code error;
+  for (sys::fs::directory_iterator beside(sys::path::parent_path(folder), error), end;
+       beside != end && !error && !entry->second; beside.increment(error))
+    entry->second = beside->path() != folder &&
+                    sys::fs::is_regular_file(beside->path() + "/" + sys::path::filename(whole));
   return entry->second;
 }
 

@@ -26,6 +26,9 @@ public:
     std::shared_ptr<const void> owner;
   };
   const File &get(llvm::StringRef path);
+  /// Whether a folder beside that of `path` has a file of the same name.
+  static bool hasNamesake(llvm::StringRef path);
+
   /// Makes `path` hold `bytes`, whatever is on disk.
   void add(llvm::StringRef path, llvm::StringRef bytes, std::shared_ptr<const void> owner = {});
 

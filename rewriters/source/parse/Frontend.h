@@ -20,6 +20,10 @@ public:
 
   /// The text that `options` give each macro.
   virtual std::map<std::string, std::string> macrosOf(const BuildOptions &options) const = 0;
+  /// Variants of `options`, each with a title, under which the unit's tokens mean something else.
+  virtual std::map<std::string, BuildOptions> otherDialects(const BuildOptions &options,
+                                                            const Unit &unit) const = 0;
+
   /// Whether every compiler of the language agrees on whether it is defined.
   virtual bool isSettled(llvm::StringRef macro) const = 0;
   /// One of each kind of text that an option which stands for a type could have.

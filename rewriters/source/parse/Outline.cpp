@@ -94,6 +94,13 @@ Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const
   }
   for (const FunctionDecl *function : functionsIn(unit, range)) {
     part.defines.push_back(function->getNameAsString());
+    // Another build's option may name any function there.
+    forEach<OpaqueValueExpr>(function->getBody(), [&](const OpaqueValueExpr *value) {
+      if (value->getType()->isFunctionType()) {
+        part.canHide = false;
+        words.insert(cast<DeclRefExpr>(value->getSourceExpr())->getDecl()->getName());
+      }
+    });
     // A name may be pasted together.
     forEach<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
       if (isa<FunctionDecl>(name->getDecl()))

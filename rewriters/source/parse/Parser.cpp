@@ -51,6 +51,9 @@ Context contextOf(const Program &program, const Frontend &frontend, BuildSearch 
                   .isShared = program.isShared,
                   .search = search,
                   .hasOneBuild = program.builds.size() == 1};
+  context.includersText = program.includersMacros;
+  context.includers =
+      std::make_shared<Directives>(program.includersMacros, LangOptions(), /*keepWords=*/false);
   Origin start = 0;
   for (const Piece &piece : program.pieces) {
     if (piece.varies)

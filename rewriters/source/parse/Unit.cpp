@@ -35,7 +35,8 @@ bool Unit::isGeneric(TypeLoc type) const { return options().setsType(type); }
 
 bool Unit::mayHaveUnseenCallers(const FunctionDecl &function) const {
   return isShared() || parse->context->calledElsewhere.contains(function.getName()) ||
-         macros().isNamedUnseen(function.getName());
+         macros().isNamedUnseen(function.getName()) ||
+         (options().choosesCallee && !function.isExternallyVisible());
 }
 
 DeclId Unit::idOf(const NamedDecl &decl) const {

@@ -17,6 +17,7 @@ namespace unspill {
 class Macros;
 class Options;
 class Style;
+struct Directives;
 
 /// How far the builds that were not listed are looked for.
 struct BuildSearch {
@@ -36,6 +37,9 @@ struct Context {
   llvm::StringSet<> differing;
   /// The names that are used in the functions which are left out of the text.
   llvm::StringSet<> calledElsewhere;
+  /// For a shared text: the definitions that its includers have.
+  std::string includersText;
+  std::shared_ptr<const Directives> includers;
 };
 
 /// What the parser hands over.
@@ -75,6 +79,8 @@ struct Parse {
     unsigned offset = 0;
     llvm::StringRef text;
     std::uint64_t hash = 0;
+    /// Whether a folder beside its own has a file of the same name, which another -I would find.
+    bool hasNamesake = false;
   };
   /// Without the built-in headers.
   std::vector<Inclusion> inclusions;

@@ -1,0 +1,10 @@
+// hazard: The second includer's macro names the counter that the header loses.
+// unspill:
+// launch: k global=8 local=4 : uint[8]=0 uint[512]
+#define LOAD in[g + i]
+#include "h.h"
+__kernel void k(__global uint *out, __global const uint *in)
+{
+    const int g = get_global_id(0);
+    out[g] = f(in, g);
+}

@@ -1,0 +1,10 @@
+uint f(__global const uint *in, int g)
+{
+    uint w[4] = {0};
+    uint h = 0;
+    for (int i = 0; i < 4; i++)
+        w[i] = LOAD;
+    for (int i = 0; i < 4; i++)
+        h = h * 3 + w[(g + i) % 4];
+    return h;
+}

@@ -1,0 +1,11 @@
+// hazard: A new scalar in the header hides a constant that an includer's macro names.
+// unspill:
+// launch: k global=8 local=4 : uint[8]=0 uint[512]
+__constant uint w_1 = 5;
+#define EXTRA w_1
+#include "h.h"
+__kernel void k(__global uint *out, __global const uint *in)
+{
+    const int g = get_global_id(0);
+    out[g] = f(in, g);
+}
