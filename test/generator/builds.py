@@ -31,6 +31,7 @@ class Builds:
     random: random.Random
     switches: list[Switch] = field(default_factory=list)
     werror: range = range(0)  # the builds that have -Werror
+    is_brief: bool = False  # whether all switches change together, which makes three builds at most
 
     def add(self, *states: State) -> Switch:
         self.switches.append(states)
@@ -63,19 +64,21 @@ class Builds:
             pieces += ["#else\n" if count == len(arms) else f"#elif {test}\n", arm]
         return Part(*pieces, "#endif\n", simpler=arms[0], kind=kind)
 
-    def lines(self, code: str) -> Part:
+    def lines(self, code: str, options: str = "") -> Part:
         """The known build, each other state alone, and all switches changed along with the numbers.
 
         A change of the numbers sends a guarded rewrite to its fallback, which would hide a fault
-        in the arms, so the switches also change without them.
+        in the arms, so the switches also change without them. Every build has `options`.
         """
         known = [switch[0].option for switch in self.switches]
         builds = [[KNOWN_NUMBERS, *known]]
-        for at, switch in enumerate(self.switches):
+        if self.is_brief:
+            builds.append([KNOWN_NUMBERS, *(switch[1].option for switch in self.switches)])
+        for at, switch in enumerate([] if self.is_brief else self.switches):
             builds += [[KNOWN_NUMBERS, *known[:at], state.option, *known[at + 1:]] for state in switch[1:]]
         numbers = self.random.choice(OTHER_NUMBERS) if re.search(r"\b[NMT]\b", code) else KNOWN_NUMBERS
         builds.append([numbers, *(switch[-1].option for switch in self.switches)])
-        texts = list(dict.fromkeys(" ".join(filter(None, build)) for build in builds))
+        texts = list(dict.fromkeys(" ".join(filter(None, [*build, options])) for build in builds))
         if self.werror.start:
             texts.insert(0, texts[0])
         strict = Part(" -Werror", simpler="", kind="werror")

@@ -8,7 +8,8 @@ import unittest
 from itertools import count
 from pathlib import Path
 
-from hazards import KINDS
+import cuda_programs
+from hazards import CUDA_KINDS, KINDS
 from kernels import ALL_BUILDS_LISTED, generate, kinds_of
 
 # Replaces OLD with NEW in the FILES of each kernel.
@@ -39,9 +40,9 @@ class CampaignTest(unittest.TestCase):
             f"#!{sys.executable}\nOLD, NEW, FILES = {old.encode()!r}, {new.encode()!r}, {files!r}{FAULTY_REWRITER}")
         (self.folder / "unspill").chmod(0o755)
 
-    def campaign(self, status: int, *arguments: object) -> str:
+    def campaign(self, status: int, *arguments: object, device: str = "oclgrind") -> str:
         done = subprocess.run(
-            [sys.executable, Path(__file__).with_name("campaign.py"), *map(str, arguments), "--devices", "oclgrind",
+            [sys.executable, Path(__file__).with_name("campaign.py"), *map(str, arguments), "--devices", device,
              "--unspill", self.folder / "unspill", "--folder", self.folder], capture_output=True, text=True)
         self.assertEqual((done.returncode, "Traceback" in done.stderr), (status, False), done.stdout + done.stderr)
         return done.stdout
@@ -94,6 +95,20 @@ class CampaignTest(unittest.TestCase):
         self.plant(RESULT, f"{RESULT} ")
         self.assertIn("3 passed, 2 failed", self.campaign(1, "0:5", "--resume", "--shrink", 0))
 
+    def test_cuda_programs_agree_with_themselves_under_sanitizers(self) -> None:
+        self.plant(RESULT, f"{RESULT} ")
+        self.assertIn("matched on: cpu 8", self.campaign(0, "0:8", "--language", "cuda", device="cpu"))
+
+    def test_finds_and_shrinks_a_fault_in_one_cuda_kernel(self) -> None:
+        self.plant("void run7(uint *out,", "void run7(uint *out, const uint *in, const uint *u, const uint *, uint *, "
+                   "const uint *, uint *, int, int, int) { out[0] = 1; }\n__global__ void lost(uint *out,")
+        seed = next(seed for seed in count() if "\n__global__ void run7(" in str(cuda_programs.generate(seed))
+                    and "template-kernel" not in cuda_programs.kinds_of(seed))
+        self.assertIn(f"failures/{seed} () [planted] cpu: different results: prints 'run7 ",
+                      self.campaign(1, seed, "--language", "cuda", device="cpu"))
+        shrunk = (self.folder / f"failures/{seed}/shrunk/original/program.cu").read_text()
+        self.assertEqual((shrunk.count("__global__"), shrunk.count("<<<")), (1, 1))
+
 
 class GeneratorTest(unittest.TestCase):
     def test_a_seed_always_gives_the_same_kernel(self) -> None:
@@ -105,6 +120,11 @@ class GeneratorTest(unittest.TestCase):
         held = [generate(seed).kinds() for seed in range(400)]
         self.assertEqual({kind for kinds in held for kind in kinds}, set(KINDS))
         self.assertGreater(sum(len(kinds) <= 2 for kinds in held), 0.85 * len(held))
+
+    def test_the_cuda_seeds_that_ctest_runs_hold_every_kind(self) -> None:
+        held = [cuda_programs.generate(seed).kinds() for seed in range(20)]
+        self.assertEqual(held, [cuda_programs.kinds_of(seed) for seed in range(20)])
+        self.assertEqual({kind for kinds in held for kind in kinds}, set(CUDA_KINDS))
 
 
 if __name__ == "__main__":

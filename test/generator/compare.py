@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compare the programs of each NAME/original in a folder with those of NAME/rewritten on a device.
 
-Needs only Python and OpenCL.
+Needs only Python and OpenCL; for CUDA programs, also Clang on `cpu` and nvcc on `gpu`.
 """
 from __future__ import annotations
 
@@ -18,15 +18,19 @@ from typing import TextIO
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "support"))
 import clcompare
+import cucompare
+import cuda_on_cpu
 
-DEVICES = ("oclgrind", "pocl", "gpu")
+DEVICES = ("oclgrind", "pocl", "cpu", "gpu")
 ORIGINAL, REWRITTEN = "original", "rewritten"
 SECONDS_PER_KERNEL = 300
 # Oclgrind needs under a second, so this much means an endless loop. It counts processor time, so
 # that a busy machine fails nothing.
 OCLGRIND_SECONDS_PER_KERNEL = 30
 PASSED, DIFFERENT = "ok", "different results"
-JUDGE_SOURCE = Path(__file__).read_bytes() + Path(clcompare.__file__).read_bytes()  # a pass holds for this judge only
+# A pass holds for this judge only.
+JUDGE_SOURCE = cuda_on_cpu.SOURCE + b"".join(
+    Path(file).read_bytes() for file in (__file__, clcompare.__file__, cucompare.__file__))
 
 
 def verdict(device: clcompare.Device, pair: Path, log: TextIO) -> str:
@@ -72,7 +76,7 @@ def serve(device_name: str) -> None:
 
 
 class Judge:
-    """A device in a process of its own, which lasts from one pair to the next because it is slow to start."""
+    """An OpenCL device has a process of its own, which lasts from one pair to the next because it is slow to start."""
 
     def __init__(self, device_name: str) -> None:
         self.device_name = device_name
@@ -94,6 +98,8 @@ class Judge:
         return process.returncode
 
     def compare(self, pair: Path) -> str:
+        if programs := [(path, pair / REWRITTEN / path.name) for path in sorted((pair / ORIGINAL).glob("*.cu"))]:
+            return next(filter(None, cucompare.compare(programs, on_gpu=self.device_name == "gpu")), PASSED)
         self.errors.truncate(0)
         self.process = self.process or subprocess.Popen(
             [sys.executable, __file__, "--serve", self.device_name], stdin=subprocess.PIPE, stdout=subprocess.PIPE,

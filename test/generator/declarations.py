@@ -71,6 +71,9 @@ def initialised(scope: Scope, array: Array, declarator: str) -> Part:
                     filling_loops(scope, array))
     elif roll < 0.78 or sizes[1:]:
         text = Part(f"{declarator} = {scope.pick('{0}', literals(scope, sizes, scope.chance(0.5)))};\n")
+    elif scope.unit.is_cpp:  # which has no designators, and no narrowing in braces
+        text = fill(f"{declarator} = {{$, $}};\n",
+                    *(fill(f"({array.element.type})$", stored(array, expression(scope, 1))) for _ in "ab"))
     elif roll < 0.86:
         text = fill(f"{declarator} = {{[{sizes[0].least - 1}] = $, [0] = 7}};\n",
                     stored(array, expression(scope, 1)))

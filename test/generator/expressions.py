@@ -29,7 +29,7 @@ def index(scope: Scope, size: Size, depth: int = 1) -> Part:
 
 def whole_element(scope: Scope, array: Array, depth: int = 1) -> Part:
     first, *rest = (index(scope, size, depth) for size in array.sizes)
-    spelling = scope.pick(*["$[$]"] * 12, "(*($ + ($)))", "AT($, $)")
+    spelling = scope.pick(*["$[$]"] * 12, "(*($ + ($)))" if array.decays else "$[$]", "AT($, $)")
     if spelling.startswith("AT"):
         scope.unit.define("#define AT(array, at) (array)[at]\n")
     return Part(fill(spelling, array.name, first), *(fill("[$]", at) for at in rest))

@@ -119,14 +119,14 @@ def werror(scope: Scope) -> None:
     scope.hooks.statements.append(quiet_until_unrolled)
 
 
-def overloads(scope: Scope) -> None:
+def overloads(scope: Scope, kind: str = "overloads") -> None:
     def overloaded(at: Scope) -> Part:
         helper, prefix = plan_helper(at), "__attribute__((overloadable)) "
         wide, exact = (replace(helper, parameters=f"{helper.parameters}, {tag} tag").definition(prefix)
                        for tag in ("long", "int"))
         # Without the `int` version, the call takes the other.
-        second = (at.unit.builds.conditional("", exact, kind="overloads") if at.chance(0.5)
-                  else Part(exact, simpler="", kind="overloads"))
+        second = (at.unit.builds.conditional("", exact, kind=kind) if at.chance(0.5)
+                  else Part(exact, simpler="", kind=kind))
         calls = [replace(helper, arguments=Part(helper.arguments, tag)).call() for tag in (", 1", ", 1L")]
         return define_and_call(at, Part(*at.random.sample([wide, second], 2)),
                                calls[0] if at.chance(0.7) else fill("(x & 1 ? $ : $)", *calls, simpler=calls[0]))

@@ -171,7 +171,7 @@ def array_typedef(scope: Scope, choose: Choose) -> None:
     counted = scope.chance(0.4)
     choose(*((f"typedef struct {{ {element.type} items[{count}]; uint spare; }} {name};\n" if member
               else f"typedef {element.type} {name}[{count}];\n")
-             + f"int {name}_count(void) {{ return {count}; }}\n" * counted for count in counts))
+             + f"{scope.unit.qualifier}int {name}_count(void) {{ return {count}; }}\n" * counted for count in counts))
 
     def declare(at: Scope) -> tuple[Part, Array]:
         variable = at.unit.name("a")

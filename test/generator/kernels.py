@@ -5,6 +5,7 @@ import math
 import random
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import layout
@@ -20,6 +21,7 @@ LISTING_SHARE = 0.2  # of the seeds, which tell unspill of every build and not j
 TRUSTING_SHARE = 0.5  # of those, which also have that setting
 GROUPS = ((1,), (2,), (3,), (4,), (4,), (5,), (8,), (2, 2), (3, 2), (1, 3), (2, 1, 2), (2, 2, 2))
 MAX_LANES = 40
+COUNTS = (0, 1, 5, 8, 9, 17, 19)  # for the kernel argument `count`
 
 IDS = {
     "item": ("get_global_id(0) - get_global_offset(0)", "get_global_size", "(get_global_id($) - get_global_offset($))"),
@@ -35,6 +37,7 @@ class Kernel:
     files: dict[str, Part]
     indent: str
     newline: str
+    spelled: Callable[[str], str]  # from the text of the parts to that of the language
 
     @property
     def root(self) -> Part:
@@ -44,7 +47,7 @@ class Kernel:
         return sorted(self.root.kinds())
 
     def listed_builds(self) -> list[str]:
-        builds = list(dict.fromkeys(re.findall(r"// flags: (.*)", str(self.root))))
+        builds = list(dict.fromkeys(re.findall(r"// flags: (.*)", self.spelled(str(self.root)))))
         return builds if self.lists_builds else builds[:1]
 
     def texts(self) -> dict[str, str]:
@@ -52,7 +55,7 @@ class Kernel:
 
     def indented(self, part: Part) -> str:
         lines, depth = [], 0
-        for line in map(str.strip, str(part).splitlines()):
+        for line in map(str.strip, self.spelled(str(part)).splitlines()):
             depth -= line.startswith("}")
             lines.append(line if line.startswith("#") else self.indent * depth + line)
             depth += line.endswith("{")
@@ -91,7 +94,7 @@ def launch(scope: Scope, group: tuple[int, ...], settings: dict[str, object]) ->
     groups += [scope.pick(1, 1, 2) for _ in group[1:]]
     sizes = [a * b for a, b in zip(group, groups)]
     offset = [0 if "zero-global-offset" in settings else scope.pick(0, 0, 1, 6) for _ in group]
-    items, count = math.prod(sizes), scope.pick(0, 1, 5, 8, 9, 17, 19)
+    items, count = math.prod(sizes), scope.pick(*COUNTS)
     if "broadcast-min-loads" not in settings and items <= 8 and scope.chance(0.5):
         count = 261  # past the default threshold for tiling
     fields = " ".join(f"{key}={','.join(map(str, values))}"
@@ -111,7 +114,7 @@ def identifiers(dimensions: int) -> Part:
     return Part(*(Part(line, simpler="") for line in lines))
 
 
-def kernel_function(scope: Scope, dimensions: int) -> Part:
+def kernel_function(scope: Scope, dimensions: int, name: str = "run", most_lanes: int = MAX_LANES) -> Part:
     style = scope.pick("plain", "plain", "barriers", "barriers", "returns", "guard", "wrapped")
     scope = replace(scope, may_wait=style == "barriers", may_return=style in ("returns", "guard"))
     body = block(scope, scope.random.randint(1, 3), arrays=scope.pick(0, 1, 1, 1, 1, 2))
@@ -126,12 +129,33 @@ def kernel_function(scope: Scope, dimensions: int) -> Part:
         body = fill("if (item < live) {\n$}\n", body)
     restrict = scope.pick("", "restrict ")
     return Part(
-        f"__kernel void run(__global uint *out, __global const uint *in, "
+        f"__kernel void {name}(__global uint *out, __global const uint *in, "
         f"{scope.pick('__global const', '__global const', '__constant')} uint *u, "
         f"__global const uint *{restrict}stream, __global uint *written, __global const uint *seen, "
         "__global uint *total, int n, int count, int live)\n{\n", opening(scope),
-        Part(f"__local uint exchange[{MAX_LANES}];\n" * (style == "barriers"), simpler=""),
+        Part(f"__local uint exchange[{most_lanes}];\n" * (style == "barriers"), simpler=""),
         identifiers(dimensions), "uint h = 0, x = in[item];\n", body, "}\n")
+
+
+def choose_listing(scope: Scope, settings: dict[str, object]) -> bool:
+    """Whether unspill is told of every build. If so, `settings` may let it trust the list."""
+    lists_builds = scope.chance(LISTING_SHARE)
+    if lists_builds and scope.chance(TRUSTING_SHARE):
+        settings[ALL_BUILDS_LISTED] = True
+    return lists_builds
+
+
+def add_tables(scope: Scope) -> None:
+    for _ in range(scope.pick(0, 0, 0, 1, 1, 2)):
+        part, array = table(scope, private=False)
+        scope.unit.definitions.append(part)
+        scope.unit.tables.append(array)
+
+
+def finished(scope: Scope, settings: dict[str, object], lists_builds: bool, files: dict[str, Part],
+             spelled: Callable[[str], str] = str) -> Kernel:
+    return Kernel(settings, lists_builds, files, scope.pick("    ", "    ", "  ", "\t"),
+                  scope.pick(*["\n"] * 9, "\r\n"), spelled)
 
 
 def attempt(source: random.Random, kinds: list[str]) -> Kernel:
@@ -140,24 +164,18 @@ def attempt(source: random.Random, kinds: list[str]) -> Kernel:
     scope = Scope(unit, in_kernel=True)
     group = scope.pick(*GROUPS)
     settings = choose_settings(scope, group)
-    lists_builds = scope.chance(LISTING_SHARE)
-    if lists_builds and scope.chance(TRUSTING_SHARE):
-        settings[ALL_BUILDS_LISTED] = True
+    lists_builds = choose_listing(scope, settings)
     second = group if "work-group-size" in settings else scope.pick(
         *(other for other in (*GROUPS, (7,), (33,)) if len(other) == len(group)))
     set_up(scope, kinds)
-    for _ in range(scope.pick(0, 0, 0, 1, 1, 2)):
-        part, array = table(scope, private=False)
-        unit.definitions.append(part)
-        unit.tables.append(array)
+    add_tables(scope)
 
     kernel = kernel_function(scope, len(group))
     if "if-around-kernel" in kinds:
         kernel = layout.under_conditional(scope, kernel, lambda: kernel_function(scope, len(group)))
     top = Part(unit.builds.lines(str(Part(*unit.first_lines, *unit.definitions, kernel))),
                *(Part(launch(scope, size, settings), simpler="") for size in (group, second)), *unit.first_lines)
-    return Kernel(settings, lists_builds, layout.files(scope, top, kernel, "include-guard" in kinds),
-                  scope.pick("    ", "    ", "  ", "\t"), scope.pick(*["\n"] * 9, "\r\n"))
+    return finished(scope, settings, lists_builds, layout.files(scope, top, kernel, "include-guard" in kinds))
 
 
 def kinds_of(seed: int) -> list[str]:

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -37,6 +38,8 @@ class Array:
     sizes: tuple[Size, ...]
     writable: bool = True
     private: bool = True
+    decays: bool = True  # to a pointer, as an object with an operator[] does not
+    is_pointer: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,25 @@ class Helper:
     arguments: Part
     opening: Callable[[], Part]  # this and `body` make another each time
     body: Callable[[], Part]
+    qualifier: str
 
     def definition(self, prefix: str = "") -> Part:
-        return Part(f"{prefix}uint {self.name}({self.parameters})\n{{\n", self.opening(), self.body(), "}\n")
+        template = "template <class Item>\n" * ("Item *" in self.parameters)  # its caller is a template too
+        return Part(f"{template}{prefix}{self.qualifier}uint {self.name}({self.parameters})\n{{\n",
+                    self.opening(), self.body(), "}\n")
 
     def call(self) -> Part:
         return Part(self.name, "(", self.arguments, ")")
+
+
+@dataclass
+class Host:
+    """What the hazards of a CUDA kernel ask of the code that launches it."""
+    template: str = ""  # the kernel's `template <...>` line
+    instantiations: list[str] = field(default_factory=list)  # the known build lacks the last
+    has_dynamic_shared: bool = False  # at least a word for each thread
+    between_launches: list[Part] = field(default_factory=list)
+    calls: list[Part] = field(default_factory=list)
 
 
 @dataclass
@@ -83,6 +99,7 @@ class Hooks:
     openings: list[Callable[[Scope], Part]] = field(default_factory=list)  # come first in a function
     after_helpers: list[Callable[[Scope], Part]] = field(default_factory=list)
     budget: int = 0  # the statements still to be taken; they nest, so nothing else ends them
+    host: Host = field(default_factory=Host)
 
 
 @dataclass
@@ -96,6 +113,15 @@ class Unit:
     preludes: list[Part] = field(default_factory=list)  # of the includers, if the definitions are a shared header
     tables: list[Array] = field(default_factory=list)
     names: int = 0
+    qualifier: str = ""  # of the helpers being written; only CUDA has one
+    unspellable: re.Pattern[str] | None = None  # what the language has no words for
+
+    @property
+    def is_cpp(self) -> bool:
+        return bool(self.qualifier)
+
+    def can_spell(self, code: Part) -> bool:
+        return not (self.unspellable and self.unspellable.search(str(code)))
 
     def name(self, stem: str) -> str:
         self.names += 1

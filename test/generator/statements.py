@@ -124,7 +124,7 @@ def plan_helper(scope: Scope, inviting: bool = True) -> Helper:
             parameters.append(f"int {name}_length")
             arguments.append(f", {size.text}")
             size = replace(size, text=f"{name}_length", local=True)
-        arrays.append(Array(name + name, array.element, (size,), array.writable, array.private))
+        arrays.append(Array(name + name, array.element, (size,), array.writable, array.private, is_pointer=True))
     inner = Scope(scope.unit, False, tuple(arrays), depth=max(1, scope.depth + 1), may_return=True)
 
     def body() -> Part:
@@ -132,7 +132,8 @@ def plan_helper(scope: Scope, inviting: bool = True) -> Helper:
         folded = digest(arrays[0], hazard_value(inner)) if inviting and arrays else ""
         return Part("uint h = 1;\n", code, folded, "return h;\n")
 
-    return Helper(scope.unit.name("helper"), ", ".join(parameters), Part(*arguments), partial(opening, inner), body)
+    return Helper(scope.unit.name("helper"), ", ".join(parameters), Part(*arguments), partial(opening, inner), body,
+                  scope.unit.qualifier)
 
 
 def define_and_call(scope: Scope, definition: Part, use: Part) -> Part:
@@ -167,7 +168,7 @@ def statement(scope: Scope) -> Part:
         makers += [scope.pick(*IDIOMS) for _ in range(5 - min(scope.depth, 2) * 2)]
     if scope.hooks.statements:
         makers += [hazard] * 6
-    while not (made := scope.pick(*makers)(scope)):
+    while not (made := scope.pick(*makers)(scope)) or not scope.unit.can_spell(made):
         pass
     return Part(made, simpler="")
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from compare import JUDGE_SOURCE, ORIGINAL, PASSED, REWRITTEN, Judge
-from kernels import ALL_BUILDS_LISTED, Kernel, generate
+from kernels import ALL_BUILDS_LISTED, Kernel
+from languages import Language
 from parts import shrink
 
 
@@ -21,11 +22,12 @@ class Outcome:
     rules: list[str] = field(default_factory=list)  # those that fired
     passed_on: list[str] = field(default_factory=list)
     failure: str = ""
+    functions: int = 0  # the kernels and helpers in which a rule fired
 
     def symptom(self) -> str:
         """The failure without what is particular to one kernel."""
-        general = re.split(r"argument|\[-W| in \w+\.cl with ", self.failure)[0]
-        words = re.sub(r"\S+\.(cl|h)\b\S*|'[^']*'|\w*\d\w*", "", general)
+        general = re.split(r"argument|prints '|\[-W| in \w+\.c[lu] with ", self.failure)[0]
+        words = re.sub(r"\S+\.(cl|cu|h)\b\S*|'[^']*'|\w*\d\w*", "", general)
         return " ".join(re.findall(r"[A-Za-z-]+", words)[:9])
 
     def __str__(self) -> str:
@@ -38,13 +40,14 @@ def contents(folder: Path) -> list[tuple[str, bytes]]:
 
 @dataclass(frozen=True)
 class Trial:
+    language: Language
     unspill: Path
     folder: Path
     knows_all_builds_listed: bool
     pocl_barriers: int  # PoCL's time to compile grows exponentially with a row of conditional barriers
 
     def kernel(self, seed: int) -> Kernel:
-        kernel = generate(seed)
+        kernel = self.language.generate(seed)
         if not self.knows_all_builds_listed:
             kernel.settings.pop(ALL_BUILDS_LISTED, None)
         return kernel
@@ -85,13 +88,14 @@ class Trial:
                 for file, text in texts.items():
                     (folder / name / role / file).write_bytes(text.encode())
         (folder / "rules.yaml").write_text(json.dumps({
-            "programs": [{"files": f"{name}/*/*.cl", "builds": kernel.listed_builds()}
+            "programs": [{"files": f"{name}/*/*{self.language.suffix}", "builds": kernel.listed_builds()}
                          for name, kernel in kernels.items()],
             "overrides": [{"files": f"{name}/*/*"} | kernel.settings for name, kernel in kernels.items()]}, indent=1))
 
         outcomes = {name: Outcome(kernel.kinds()) for name, kernel in kernels.items()}
         for name, findings in self.invoke("fix", outcomes, folder).items():
             outcomes[name].rules = sorted({finding["rule"] for finding in findings})
+            outcomes[name].functions = len({finding.get("function") for finding in findings})
         changed = {name: outcome for name, outcome in outcomes.items() if outcome.rules and not outcome.failure}
         for name, findings in self.invoke("check", changed if twice else {}, folder).items():
             outcomes[name].failure = f"no fixed point: {findings[0]['rule']}: {findings[0]['message']}"
@@ -138,7 +142,7 @@ class Trial:
                 return result
 
             def still_fails() -> bool:
-                return "// launch:" in str(kernel.root) and attempt().symptom() == outcome.symptom()
+                return self.language.launch_mark in str(kernel.root) and attempt().symptom() == outcome.symptom()
 
             shrink(kernel.root, still_fails)
             for key in list(kernel.settings):
