@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time the benchmarks in this folder, which prepare.py made, on the first GPU.
 
-Every *.cl in a benchmark's folder is a column: it is built, compared with original.cl and timed.
+Every *.cl or *.cu in a benchmark's folder is a column: it is built, compared with the original and timed.
 Exit status: 0 all match, 1 a difference or a failed build or launch.
 """
 import argparse
@@ -11,30 +11,35 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 import clcompare
+import cuda_device
 import report
 
 HERE = Path(__file__).resolve().parent
-DEVICE_NAME, DRIVER_VERSION, BUILD_LOG = 0x102B, 0x102D, 0x1183
+DEVICE_NAME, DRIVER_VERSION = 0x102B, 0x102D
+Device = clcompare.Device | cuda_device.Device
 
 
 @dataclass
 class Built:
+    device: Device
     folder: Path
     launches: list[clcompare.Launch]
     kernels: list[str]
     # For each column, the first one with the same text. Only those are built and run.
     twins: dict[str, str] = field(default_factory=dict)
-    programs: dict[str, C.c_void_p] = field(default_factory=dict)
+    programs: dict[str, C.c_void_p | cuda_device.Program] = field(default_factory=dict)
     logs: dict[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
 
@@ -54,17 +59,35 @@ def query(function: str, *arguments: object) -> str:
 
 
 def resources(log: str, kernel: str) -> dict[str, int]:
-    """Reads what NVIDIA's driver prints under -cl-nv-verbose."""
+    """Reads what NVIDIA's driver prints under -cl-nv-verbose, and nvcc under -Xptxas=-v."""
     match = re.search(rf"properties for {kernel}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers",
                       log, re.DOTALL)
     return {"stack": int(match[1]), "registers": int(match[2])} if match else {}
 
 
-def build(device: clcompare.Device, folder: Path, extra_flags: str) -> Built:
+def columns_of(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.c[lu]"), key=lambda path: report.column_order(path.stem))
+
+
+@cache
+def open_device(suffix: str, scratch: Path) -> tuple[Device, str]:
+    """The device for such files, and the options that make it report frames. Leaves its name in `scratch`."""
+    if suffix == ".cu":
+        gpu = cuda_device.Device()
+        (scratch / f"device{suffix}").write_text(gpu.description())
+        return gpu, ""
+    device = clcompare.Device()
+    name, driver = (query("clGetDeviceInfo", device.id, key) for key in (DEVICE_NAME, DRIVER_VERSION))
+    (scratch / f"device{suffix}").write_text(f"{name}, driver {driver}")
+    return device, "-cl-nv-verbose" if "NVIDIA" in name else ""
+
+
+def build(folder: Path, scratch: Path) -> Built:
+    device, extra_flags = open_device(columns_of(folder)[0].suffix, scratch)
     spec = json.loads((folder / "benchmark.json").read_text())
-    built = Built(folder, [clcompare.parse_launch(line) for line in spec["launches"]], spec["kernels"])
+    built = Built(device, folder, [clcompare.parse_launch(line) for line in spec["launches"]], spec["kernels"])
     first_with_text: dict[bytes, str] = {}
-    for path in sorted(folder.glob("*.cl"), key=lambda path: report.column_order(path.stem)):
+    for path in columns_of(folder):
         column = path.stem
         built.twins[column] = first_with_text.setdefault(path.read_bytes(), column)
         if built.twins[column] != column:
@@ -72,20 +95,19 @@ def build(device: clcompare.Device, folder: Path, extra_flags: str) -> Built:
         try:
             program = device.build(str(path), f"-I {folder}/include {spec['flags']} {extra_flags}")
             built.programs[column] = program
-            built.logs[column] = query("clGetProgramBuildInfo", program, device.id, BUILD_LOG)
+            built.logs[column] = device.build_log(program)
         except clcompare.Failure as failure:
             built.errors[column] = str(failure)
     return built
 
 
-def run(device: clcompare.Device, built: Built, launch: clcompare.Launch, repeats: int,
-        lock: Path) -> dict[str, report.Cell]:
+def run(built: Built, launch: clcompare.Launch, repeats: int, lock: Path) -> dict[str, report.Cell]:
     cells: dict[str, report.Cell] = {}
     outputs: dict[str, clcompare.Buffers] = {}
     with locked(lock, fcntl.LOCK_EX):
         for column, program in built.programs.items():
             try:
-                outputs[column], milliseconds = device.run(program, launch, repeats)
+                outputs[column], milliseconds = built.device.run(program, launch, repeats)
                 cells[column] = {"ms": milliseconds}
             except clcompare.Failure as failure:
                 cells[column] = {"error": str(failure)}
@@ -97,7 +119,7 @@ def run(device: clcompare.Device, built: Built, launch: clcompare.Launch, repeat
     return cells
 
 
-def rows_of(device: clcompare.Device, built: Built, repeats: int, lock: Path) -> Iterator[report.Row]:
+def rows_of(built: Built, repeats: int, lock: Path) -> Iterator[report.Row]:
     def row(name: str, kernel: str, timed: dict[str, report.Cell]) -> report.Row:
         cells = {column: {"error": error} for column, error in built.errors.items()}
         cells |= {column: resources(log, kernel) | timed.get(column, {})
@@ -110,26 +132,30 @@ def rows_of(device: clcompare.Device, built: Built, repeats: int, lock: Path) ->
         kernel, sizes, _ = launch
         group = "x".join(map(str, sizes.get("local") or ["any"]))
         name = built.folder.name + (f" {kernel} {group}" if built.launches[1:] else "")
-        yield row(name, kernel, run(device, built, launch, repeats, lock))
+        yield row(name, kernel, run(built, launch, repeats, lock))
     for kernel in built.kernels:
         yield row(f"{built.folder.name} {kernel}", kernel, {})
+
+
+def failed_row(folder: Path, error: str) -> report.Row:
+    return {"suite": folder.parent.name, "name": folder.name, "cells": {"original": {"error": error}}}
 
 
 def work(folders: list[Path], taken: Synchronized, repeats: int, scratch: Path) -> None:
     """Builds benchmarks until none is left, then times those that it built."""
     mine: dict[int, Built] = {}
     with locked(scratch / "lock", fcntl.LOCK_SH):
-        device = clcompare.Device()
-        name, driver = (query("clGetDeviceInfo", device.id, key) for key in (DEVICE_NAME, DRIVER_VERSION))
-        (scratch / "device").write_text(f"{name}, driver {driver}")
         while True:
             with taken.get_lock():
                 index, taken.value = taken.value, taken.value + 1
             if index >= len(folders):
                 break
-            mine[index] = build(device, folders[index], "-cl-nv-verbose" if "NVIDIA" in name else "")
+            try:
+                mine[index] = build(folders[index], scratch)
+            except clcompare.Failure as failure:  # there is no device for its language
+                (scratch / f"{index}.json").write_text(json.dumps([failed_row(folders[index], str(failure))]))
     for index, built in mine.items():
-        rows = list(rows_of(device, built, repeats, scratch / "lock"))
+        rows = list(rows_of(built, repeats, scratch / "lock"))
         (scratch / f"{index}.json").write_text(json.dumps(rows))
 
 
@@ -142,10 +168,13 @@ def main() -> int:
     options = parser.parse_args()
     folders = [path.parent for path in HERE.glob("*/*/benchmark.json")
                if any(part in str(path.parent.relative_to(HERE)) for part in options.patterns or [""])]
+    if not options.patterns and not shutil.which("nvcc"):
+        print("leaving out the CUDA benchmarks, because nvcc is not on PATH", file=sys.stderr)
+        folders = [folder for folder in folders if folder.parent.name != report.CUDA_SUITE]
     if not folders:
         parser.error("no benchmark matches")
     # The longest builds start first.
-    folders.sort(key=lambda folder: -sum(path.stat().st_size for path in folder.glob("*.cl")))
+    folders.sort(key=lambda folder: -sum(path.stat().st_size for path in columns_of(folder)))
     os.environ["CUDA_CACHE_DISABLE"] = "1"  # a cached build prints no log
 
     start, rows = time.monotonic(), []
@@ -157,14 +186,13 @@ def main() -> int:
             worker.start()
         for worker in workers:
             worker.join()
-        if not (scratch / "device").exists():
-            sys.exit("measure.py: no OpenCL device")
+        if not (devices := sorted(scratch.glob("device.*"))):
+            sys.exit("measure.py: no OpenCL or CUDA device")
         for index, folder in enumerate(folders):
             done = scratch / f"{index}.json"
             rows += json.loads(done.read_text()) if done.exists() else [
-                {"suite": folder.parent.name, "name": folder.name,
-                 "cells": {"original": {"error": "the process that had this benchmark crashed"}}}]
-        results: report.Results = {"device": (scratch / "device").read_text(), "repeats": options.repeats,
+                failed_row(folder, "the process that had this benchmark crashed")]
+        results: report.Results = {"device": devices[0].read_text(), "repeats": options.repeats,
                                    "rows": sorted(rows, key=lambda row: row["name"])}
     options.json.write_text(json.dumps(results, indent=1) + "\n")
     print(report.tables(results))

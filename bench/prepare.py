@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrite the benchmark kernels into a folder that needs only Python and an OpenCL driver.
+"""Rewrite the benchmark kernels into a folder that needs only Python, a driver and, for CUDA, nvcc.
 
 Copy the folder to the machine with the GPU and run its measure.py there.
 
@@ -9,6 +9,10 @@ Besides the `// launch:` and `// flags:` lines that clcompare.py reads, these ma
     // file: deb:PACKAGE PATH       the source, in the corpus; a bare PATH is within bench/
     // kernel: NAME                 a kernel to build but not run, for its stack frame
     // variant NAME: OPTIONS        one more column, from `unspill fix OPTIONS`
+
+cuda/NAME.cu is workloads/NAME as a CUDA program, and is timed with that workload's launch. It may have:
+
+    // symbol: NAME=K               argument K of the launch goes to that __constant__ variable
 """
 import argparse
 import json
@@ -23,11 +27,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from report import SUITES
+from report import CUDA_SUITE, CUDA_TWINS, SUITES
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
-TOOLS = (BENCH / "measure.py", BENCH / "report.py", ROOT / "test/support/clcompare.py")
+TOOLS = (BENCH / "measure.py", BENCH / "report.py", BENCH / "cuda_device.py", ROOT / "test/support/clcompare.py")
 
 
 @dataclass
@@ -57,8 +61,15 @@ def find_benchmarks(corpus: Path) -> Iterator[Benchmark]:
                 yield Benchmark(suite, name + suffix, path, source, flags)
 
 
+def find_cuda_benchmarks() -> Iterator[Benchmark]:
+    for path in sorted(BENCH.glob(f"{CUDA_SUITE}/*.cu")):
+        yield Benchmark(CUDA_SUITE, path.stem, BENCH / CUDA_TWINS / path.stem / "original.cl", path, "")
+
+
 def variants_of(benchmark: Benchmark) -> dict[str, list[str]]:
     """The options of `unspill fix` for each column. `unspill` is the default plus the launch size."""
+    if benchmark.suite == CUDA_SUITE:  # whose programs state the size themselves
+        return {"unspill": [], "force": ["--force"]}
     sizes = {re.search(r"local=(\S+)", line)[1] for line in directives(benchmark.description, "launch:")}
     size = ["--work-group-size", *sizes] if len(sizes) == 1 and "none" not in sizes else []
     variants = {"unspill": size}
@@ -84,11 +95,13 @@ def prepare(benchmark: Benchmark, unspill: Path, output: Path) -> bool:
     """Returns whether unspill ran without error."""
     folder = output / benchmark.suite / benchmark.name
     folder.mkdir(parents=True)
-    shutil.copyfile(benchmark.source, folder / "original.cl")
+    is_cuda = benchmark.suite == CUDA_SUITE
+    suffix = ".cu" if is_cuda else ".cl"
+    shutil.copyfile(benchmark.source, folder / f"original{suffix}")
     if benchmark.description == benchmark.source:
         for path in benchmark.source.parent.glob("*.cl"):
             shutil.copyfile(path, folder / path.name)
-    copy_headers(benchmark.source, folder / "include")
+    copy_headers(benchmark.source, folder if is_cuda else folder / "include")
     (folder / "benchmark.json").write_text(json.dumps({
         "flags": benchmark.flags,
         "launches": directives(benchmark.description, "launch:"),
@@ -96,12 +109,12 @@ def prepare(benchmark: Benchmark, unspill: Path, output: Path) -> bool:
 
     succeeded = True
     for name, options in variants_of(benchmark).items():
-        target = folder / f"{name}.cl"
+        target = folder / f"{name}{suffix}"
         shutil.copyfile(benchmark.source, target)
-        if "--" not in options:
-            options = [*options, "--", *benchmark.flags.split()]
-        done = subprocess.run([unspill, "fix", target, *options, f"-I{folder / 'include'}"],
-                              capture_output=True, text=True, errors="replace")
+        if not is_cuda:
+            flags = [] if "--" in options else ["--", *benchmark.flags.split()]
+            options = [*options, *flags, f"-I{folder / 'include'}"]
+        done = subprocess.run([unspill, "fix", target, *options], capture_output=True, text=True, errors="replace")
         if done.returncode:
             print(f"{target}: unspill exited with {done.returncode}\n{done.stderr}", file=sys.stderr)
             target.unlink()
@@ -119,7 +132,7 @@ def main() -> int:
     output = options.folder.resolve()
     if not options.unspill.exists():
         parser.error(f"{options.unspill} is not built")
-    chosen = [benchmark for benchmark in find_benchmarks(options.corpus)
+    chosen = [benchmark for benchmark in (*find_benchmarks(options.corpus), *find_cuda_benchmarks())
               if any(part in f"{benchmark.suite}/{benchmark.name}" for part in options.patterns or [""])]
     present = [benchmark for benchmark in chosen if benchmark.source.exists()]
     if len(present) < len(chosen):

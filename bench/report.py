@@ -8,7 +8,8 @@ from html import escape
 from pathlib import Path
 from typing import TypedDict
 
-SUITES = ("workloads", "unseen", "real", "debian", "checks", "frames")
+CUDA_SUITE, CUDA_TWINS = "cuda", "workloads"  # the same kernels in both languages
+SUITES = ("workloads", CUDA_SUITE, "unseen", "real", "debian", "checks", "frames")
 COLUMNS = ("original", "pragma", "reference", "unspill", "no-size", "nvidia", "force")
 BARS = {"pragma": ("#pragma unroll", "#b8bec6"), "reference": ("reference", "#e8a33d"),
         "unspill": ("unspill", "#2b6cb0")}
@@ -80,11 +81,26 @@ def suites_of(results: Results) -> dict[str, list[Row]]:
             if (rows := [row for row in results["rows"] if row["suite"] == suite])}
 
 
+def languages_side_by_side(cuda: list[Row], opencl: list[Row]) -> str:
+    """CUDA with no options, beside OpenCL with its launch size stated."""
+    twins = {row["name"]: row for row in opencl}
+    pairs = [(twins[row["name"]], row) for row in cuda if row["name"] in twins]
+    if not pairs:
+        return ""
+    means = [geometric_mean(list(rows), "unspill") for rows in zip(*pairs)]
+    lines = [["both languages", "OpenCL", "unspill", "CUDA", "unspill"]]
+    lines += [[pair[0]["name"], *(cell_text(row, column, False) for row in pair for column in ("original", "unspill"))]
+              for pair in pairs]
+    lines.append(["geometric mean", "", ratio(means[0]), "", ratio(means[1])])
+    return markdown(lines) + (f"\n\nCUDA reaches {means[1] / means[0]:.0%} of OpenCL's mean." if all(means) else "")
+
+
 def tables(results: Results, with_resources: bool = False) -> str:
     parts = [f"{results['device']}. Speed-up over the original, from the median of "
              f"{results['repeats']} runs.\n'=' is a file left unchanged; (B, r) are bytes of stack "
              "frame and registers."]
-    for suite, rows in suites_of(results).items():
+    suites = suites_of(results)
+    for suite, rows in suites.items():
         columns = sorted({column for row in rows for column in row["cells"]}, key=column_order)
         lines = [[suite, *columns]]
         lines += [[row["name"], *(cell_text(row, column, with_resources) for column in columns)]
@@ -92,9 +108,10 @@ def tables(results: Results, with_resources: bool = False) -> str:
         if suite not in ("checks", "frames"):
             lines.append(["geometric mean", "", *(ratio(geometric_mean(rows, c)) for c in columns[1:])])
         parts.append(markdown(lines))
+    parts.append(languages_side_by_side(suites.get(CUDA_SUITE, []), suites.get(CUDA_TWINS, [])))
     parts += [f"FAILED {row['suite']}/{row['name']} {column}: {cell['error'][:300]}"
               for row in results["rows"] for column, cell in row["cells"].items() if "error" in cell]
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
 
 
 def chart(results: Results, suites: list[str]) -> str:

@@ -31,7 +31,7 @@ def rules_for(launches: list[str]) -> dict[str, object]:
 def tune(folder: Path, unspill: Path) -> bool:
     """Returns whether unspill ran without error."""
     spec = json.loads((folder / "benchmark.json").read_text())
-    if not spec["launches"]:
+    if not spec["launches"] or not (folder / "original.cl").exists():
         return True
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copyfile(folder / "original.cl", Path(scratch, "k.cl"))
