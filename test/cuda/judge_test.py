@@ -30,6 +30,9 @@ CALLS = {"body": "out[lane] = 3 * same(lane);", "host": "same(1);"}
 
 SOUND = {
     "all the shared memory": {"body": COLUMN.format(8192), "dynamic": "16384"},
+    "shared memory that another kernel declares": {
+        "before": "__global__ void other(unsigned *out) { __shared__ unsigned big[999]; *out = big[0]; }",
+        "body": f"__shared__ unsigned one; if (!lane) one = 1; {PLAIN}", "dynamic": "49148"},
     "bounds from a macro": {"before": "#define BOUNDS(n) __launch_bounds__((n), 2)", "bounds": "BOUNDS(64)"},
     "a helper's own shared memory": {
         "before": """template <int N> __device__ unsigned mirrored(unsigned lane) {

@@ -225,26 +225,30 @@ void useSharedBytes(size_t bytes) {
     fail("the launch needs more than 48 KB of shared memory: %zu bytes", sharedBytesUsed);
 }
 
-struct Variable {
-  char name[80];
-  unsigned char *begin = nullptr;
+bool isDynamic(const unsigned char *address) {
+  return size_t(address - cpuDynamicShared) < sizeof cpuDynamicShared;
+}
+
+const char *nameOfVariable(unsigned char *address) {
+  static char name[80];
+  void *begin = nullptr;
   size_t bytes = 0;
+  __asan_locate_address(address, name, sizeof name, &begin, &bytes); // may give a neighbour
+  if (size_t(address - static_cast<unsigned char *>(begin)) < bytes)
+    return name;
+  return isDynamic(address) ? "the dynamic array" : "a static variable";
+}
 
-  explicit Variable(unsigned char *address) {
-    if (size_t(address - cpuDynamicShared) < sizeof cpuDynamicShared)
-      strcpy(name, "dynamic shared memory");
-    else
-      __asan_locate_address(address, name, sizeof name, reinterpret_cast<void **>(&begin), &bytes);
-  }
-};
-
-// A static variable counts towards a launch's shared memory once the launch touches it.
+// A static variable, which lies between red zones, counts once the launch touches it.
 void countVariable(unsigned char *address) {
-  const Variable variable(address);
-  sharedBytes[address - cpuSharedBegin].launch = launchNumber;
-  for (size_t at = 0; at < variable.bytes; at++)
-    sharedBytes[variable.begin + at - cpuSharedBegin].launch = launchNumber;
-  useSharedBytes(variable.bytes);
+  if (isDynamic(address))
+    return;
+  while (address > cpuSharedBegin && !__asan_address_is_poisoned(address - 1))
+    address--;
+  size_t bytes = 0;
+  for (; address < cpuSharedEnd && !__asan_address_is_poisoned(address); address++, bytes++)
+    sharedBytes[address - cpuSharedBegin].launch = launchNumber;
+  useSharedBytes(bytes);
 }
 
 bool isConcurrent(const Access &earlier) {
@@ -261,8 +265,8 @@ void accessShared(unsigned char *address, bool writes) {
     *address = garbage;
   const bool afterWrite = isConcurrent(byte.write), afterRead = isConcurrent(byte.read);
   if (afterWrite || (writes && afterRead))
-    fail("data race in shared memory: threads %u and %u, in '%s'",
-         (afterWrite ? byte.write : byte.read).thread, current->id, Variable(address).name);
+    fail("data race in shared memory: threads %u and %u, in %s",
+         (afterWrite ? byte.write : byte.read).thread, current->id, nameOfVariable(address));
   if (writes || !afterRead)
     (writes ? byte.write : byte.read) = {phase, current->id, current->warpPhase};
 }
