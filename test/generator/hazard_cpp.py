@@ -14,12 +14,12 @@ from statements import BOTH_JUMPS, block, call, define_and_call, digest, loop, p
 Use = Callable[[Scope, Array], Part]
 
 
-def offer(scope: Scope, kind: str, *uses: Use, least: int = 2, takes_pointers: bool = True) -> None:
+def offer(scope: Scope, kind: str, *uses: Use, least: int = 2, takes_aliases: bool = True) -> None:
     """Makes a statement, in braces, of each use of an unsigned array. Some declare the array too."""
     def statement_of(use: Use) -> Callable[[Scope], Part]:
         def statement(at: Scope) -> Part:
             array = flat_array(at, *UNSIGNED, "T", "Item", least=least)
-            if array and (takes_pointers or not array.is_pointer) and at.chance(0.6):
+            if array and (takes_aliases or not array.is_alias) and at.chance(0.6):
                 return fill("{\n$}\n", use(at.nested(), array), kind=kind)
             element = Element(at.pick(*UNSIGNED))
             array, declaration = with_array(at, element, 4, 5, 6, 8, 12, 24)
@@ -65,7 +65,7 @@ def aliased(*declarations: str) -> Use:
     """Ordinary code sees the array under its own name and as @u."""
     def use(at: Scope, array: Array) -> Part:
         declaration = at.pick(*declarations)
-        alias = replace(array, name=at.unit.name("alias"), is_pointer=array.is_pointer or "*" in declaration)
+        alias = replace(array, name=at.unit.name("alias"), is_alias=True)
         return Part(over(array, declaration.replace("@u", alias.name)),
                     fill("{\n$}\n", block(replace(at, arrays=(*at.arrays, alias)), 2)))
     return use
@@ -73,7 +73,7 @@ def aliased(*declarations: str) -> Use:
 
 def reference(scope: Scope) -> None:
     offer(scope, "reference", aliased("@t (&@u)[sizeof(@a) / sizeof(@a[0])] = @a;", "@t *const &@u = &@a[0];"),
-          takes_pointers=False)
+          takes_aliases=False)
     offer(scope, "reference",
           around_block("@t &@u = @a[@i];\n$@u += x;\nh += (uint)@a[@i];",
                        "const @t &@u = @a[@i];\n$@a[@i] = @v;\nh += (uint)@u;",
@@ -85,7 +85,8 @@ def reference(scope: Scope) -> None:
           after_defining("template <class Value> __device__ void trade(Value &a, Value &b)\n"
                          "{\nconst Value held = a;\na = b;\nb = held;\n}",
                          "trade(@a[@i], @a[@i]);",
-                         "int low = 0, high = @n - 1;\nif (@c)\ntrade(low, high);\nh += (uint)@a[low] - 2u * @a[high];"),
+                         "int low = 0, high = @n - 1;\nif (@c)\ntrade(low, high);\n"
+                         "h += (uint)@a[low] - 2u * @a[high];"),
           after_defining("template <class Value> __device__ Value &larger(Value &a, Value &b)\n"
                          "{\nreturn a < b ? b : a;\n}",
                          "larger(@a[@i], @a[@i]) >>= 1;", "h += &larger(@a[0], @a[@i]) == @a;"))
@@ -99,7 +100,7 @@ def auto(scope: Scope) -> None:
                  "decltype(@a) @u = {};\n@u[@i] = @v;\nh += (uint)@u[@i] + sizeof(@u);",
                  "uint @u[2] = {x, h};\nauto [first, second] = @u;\n@u[x & 1]++;\n@a[@i] = first + 3 * second + @u[0];",
                  "uint @u[2] = {x, h};\nauto &[first, second] = @u;\n@u[x & 1]++;\n@a[@i] = first + 3 * second;"),
-          takes_pointers=False)
+          takes_aliases=False)
 
 
 def range_for(scope: Scope) -> None:
@@ -157,7 +158,7 @@ def reinterpret(scope: Scope) -> None:
         "const @t *view = @a;\nconst_cast<@t *>(view)[@i] += x;",
         "h += reinterpret_cast<size_t>(&@a[@i]) - reinterpret_cast<size_t>(@a);",
         "alignas(16) uint @u[8] = {x, h};\n*reinterpret_cast<uint4 *>(@u + 4) = make_uint4(h, 1, x, @a[@i]);\n"
-        "h += @u[x & 7] + reinterpret_cast<uint2 *>(@u)[h & 3].y;"), least=4, takes_pointers=False)
+        "h += @u[x & 7] + reinterpret_cast<uint2 *>(@u)[h & 3].y;"), least=4, takes_aliases=False)
 
 
 def namespaces(scope: Scope) -> None:

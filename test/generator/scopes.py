@@ -39,7 +39,7 @@ class Array:
     writable: bool = True
     private: bool = True
     decays: bool = True  # to a pointer, as an object with an operator[] does not
-    is_pointer: bool = False
+    is_alias: bool = False  # the name is that of a pointer or a reference
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def plan_helper(scope: Scope, inviting: bool = True) -> Helper:
             parameters.append(f"int {name}_length")
             arguments.append(f", {size.text}")
             size = replace(size, text=f"{name}_length", local=True)
-        arrays.append(Array(name + name, array.element, (size,), array.writable, array.private, is_pointer=True))
+        arrays.append(Array(name + name, array.element, (size,), array.writable, array.private, is_alias=True))
     inner = Scope(scope.unit, False, tuple(arrays), depth=max(1, scope.depth + 1), may_return=True)
 
     def body() -> Part:
