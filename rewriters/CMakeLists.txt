@@ -2,8 +2,13 @@
 # it, so a layer cannot include one above.
 set(layers source language analysis steps rules engine)
 
+set(clangHeaders ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
 unspill_embed_files(ClangHeaders.inc
-  ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c*.h)
+  FROM ${clangHeaders} opencl-c*.h __clang_cuda*.h __clang_hip*.h cuda_wrappers/* cuda_wrappers/*/*
+  std*.h __std*.h __float*.h float.h limits.h inttypes.h iso646.h
+  FROM ${CMAKE_CURRENT_SOURCE_DIR}/language/cuda/headers *.h fallback/*.h)
+set_source_files_properties(language/cuda/Toolkit.cpp PROPERTIES
+  COMPILE_DEFINITIONS UNSPILL_CLANG_HEADERS="${clangHeaders}")
 unspill_embed_files(Presets.inc ${PROJECT_SOURCE_DIR}/rules/*.yaml)
 
 add_library(unspill_library STATIC)

@@ -11,8 +11,10 @@ namespace unspill {
 
 class Rules;
 
-/// By its name: .cl, .clh or .opencl.
+/// By its name: .cl, .clh, .opencl, or one of those below.
 bool isKernelFile(std::string_view path);
+/// By its name: .cu, .cuh or .hip.
+bool isCudaFile(std::string_view path);
 /// By its name: a header that kernels could include, or C++ that could hold them in raw strings.
 bool mayHoldKernels(std::string_view path);
 
@@ -23,7 +25,7 @@ std::vector<Piece> piecesOf(const std::string &path, std::string_view bytes);
 struct Inputs {
   /// The files to work on. No two name the same file.
   std::vector<std::string> files;
-  /// Files to work on only if they turn out to hold OpenCL C.
+  /// Files to work on only if they turn out to hold kernels.
   std::vector<std::string> candidates;
   /// Gives the bytes that edits will refer to, or nothing. If empty, files are read from disk.
   std::function<std::optional<std::string>(const std::string &path)> read;

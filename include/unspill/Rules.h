@@ -2,6 +2,7 @@
 // Everything here reports a mistake by throwing RulesError.
 #pragma once
 
+#include "unspill/Program.h"
 #include "unspill/RulesValue.h"
 #include "unspill/Settings.h"
 
@@ -39,6 +40,9 @@ public:
   /// Layers `document` over the preset, and under everything that the user wrote.
   void addDefaults(const RulesValue &document);
 
+  /// With the language's own preset in the place of the default one, unless a preset was named.
+  Rules forLanguage(SourceLanguage language) const;
+
   /// An empty `function` gives the settings of the file as a whole.
   Settings settings(const std::string &path = {}, std::string_view function = {}) const;
   SettingsFor settingsFor(const std::string &path) const;
@@ -60,6 +64,7 @@ private:
   using Layers = std::vector<std::shared_ptr<const Layer>>;
 
   void extend(const RulesValue &document, std::string_view target, unsigned depth);
+  void setPreset(std::string_view name);
   void insert(std::size_t position, const RulesValue &document);
 
   Layers layers;
@@ -67,6 +72,7 @@ private:
   std::size_t presetLayers = 0;
   std::string file;
   std::string presetName;
+  bool isPresetNamed = false;
 };
 
 /// The default settings with `yaml` on top, for example `settingsFromYaml("force: true")`.

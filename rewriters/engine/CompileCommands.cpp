@@ -1,7 +1,8 @@
 #include "engine/CompileCommands.h"
 
 #include "engine/ProgramEntries.h"
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
+#include "language/cuda/Toolkit.h"
 
 #include <clang/Options/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
@@ -72,6 +73,21 @@ void addBuildOptions(llvm::ArrayRef<std::string> words, unsigned visibility,
     addBuildOptions(forwarded, CC1Option, options);
 }
 
+/// nvcc names a response file with an option of its own.
+BuildOptions withOptionsFiles(const CompileCommand &command) {
+  BuildOptions words;
+  for (const auto [index, word] : llvm::enumerate(command.CommandLine)) {
+    const bool isFile = index > 0 && llvm::is_contained({"--options-file", "-optf"},
+                                                        command.CommandLine[index - 1]);
+    if (!isFile)
+      words.push_back(word);
+    else if (const auto buffer =
+                 llvm::MemoryBuffer::getFile((fs::path(command.Directory) / word).native()))
+      llvm::append_range(words, splitBuildOptions((*buffer)->getBuffer()));
+  }
+  return words;
+}
+
 BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
   BuildOptions options;
   addBuildOptions(command, clang::options::ClangOption, options);
@@ -108,13 +124,26 @@ CompileCommands::Database CompileCommands::databaseFor(const std::string &direct
   return byDirectory[directory] = parent == directory ? nullptr : databaseFor(parent);
 }
 
-std::vector<BuildOptions> CompileCommands::buildsOf(const std::string &path) {
+std::vector<BuildOptions> CompileCommands::buildsOf(const std::string &path,
+                                                    SourceLanguage language) {
   const fs::path file = fs::absolute(path).lexically_normal();
   std::vector<BuildOptions> builds;
   if (const Database database = databaseFor(file.parent_path()))
     for (const CompileCommand &command : database->getCompileCommands(file.native()))
-      builds.push_back(buildOptionsIn(command.CommandLine, command.Directory));
+      builds.push_back(
+          language == SourceLanguage::OpenCL
+              ? buildOptionsIn(command.CommandLine, command.Directory)
+              : withPathsFrom(command.Directory, plainCudaOptions(withOptionsFiles(command))));
   return builds;
+}
+
+std::optional<SourceLanguage> CompileCommands::languageOf(const std::string &path) {
+  const fs::path file = fs::absolute(path).lexically_normal();
+  if (const Database database = databaseFor(file.parent_path()))
+    for (const CompileCommand &command : database->getCompileCommands(file.native()))
+      if (const auto language = languageAskedFor(command.CommandLine))
+        return language;
+  return std::nullopt;
 }
 
 } // namespace unspill

@@ -1,6 +1,7 @@
 #include "unspill/Optimize.h"
 
 #include "analysis/memory/CallGraph.h"
+#include "analysis/uniformity/Launches.h"
 #include "engine/Passes.h"
 #include "language/Language.h"
 #include "rules/Chooser.h"
@@ -42,8 +43,10 @@ bool isBroken(const Unit &unit, const FunctionDecl &function,
 
 /// The function that the error is confined to. Any other error may change what all of them mean.
 const FunctionDecl *functionWith(const Unit &unit, const Parse::Error &error) {
+  std::vector<const FunctionDecl *> others = unit.reachedFunctions();
+  llvm::append_range(others, unit.parsed().headerFunctions);
   for (const FunctionDecl *function :
-       llvm::concat<const FunctionDecl *const>(unit.functions(), unit.parsed().headerFunctions))
+       llvm::concat<const FunctionDecl *const>(unit.functions(), ArrayRef(others)))
     if (!error.spoilsAll && function->doesThisDeclarationHaveABody() &&
         isWithin(unit, error, function->getSourceRange()))
       return function;
@@ -121,7 +124,7 @@ std::vector<DeclId> Optimizer::editableFunctions() {
     if (isKernel(*function) && kernels.insert(id.name).second)
       result.kernels.push_back(id.name);
     llvm::SmallPtrSet<const FunctionDecl *, 8> seen;
-    if (unit.errors().empty() || !isBroken(unit, *function, seen))
+    if ((unit.errors().empty() && !unit.parsed().hasUnreadCode) || !isBroken(unit, *function, seen))
       ids.push_back(std::move(id));
   }
   return ids;
@@ -153,6 +156,9 @@ bool Optimizer::optimizeFunction(const DeclId &id, std::vector<Record> &refusals
   if (!settings.workGroupSize && program.workGroupSizes.contains(id.name))
     settings.workGroupSize = program.workGroupSizes.at(id.name);
 
+  if (const FunctionDecl *function = draft.unit()->function(id);
+      function && has(*draft.unit(), Feature::LaunchSites))
+    learnFromLaunches(*draft.unit(), *function, settings);
   for (unsigned commits = 0; draft.unit()->function(id);) {
     Choice choice = takeTurn(id, settings);
     if (draft.wantsFocus()) {
@@ -223,7 +229,7 @@ void Optimizer::optimizeBuild(size_t build) {
 Result Optimizer::finish() {
   const Document &document = draft.document();
   const auto message = [&](const Remark &remark) {
-    return Message{document.location(remark.place), remark.text};
+    return Message{document.location(remark.place), languageOf(program).reword(remark.text)};
   };
   const auto originOf = [](const Record &report) {
     const auto *origin = std::get_if<Origin>(&report.subject.message.place);
@@ -303,7 +309,8 @@ Result optimize(const Program &program, const SettingsFor &settingsFor) {
 }
 
 Result optimize(const Program &program, const Rules &rules) {
-  return optimizeProgram(program, std::bind_front(&Rules::settings, std::cref(rules)));
+  return optimizeProgram(program,
+                         std::bind_front(&Rules::settings, rules.forLanguage(program.language)));
 }
 
 std::string applyEdits(std::string_view bytes, std::string_view path,

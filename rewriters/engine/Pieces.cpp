@@ -1,5 +1,7 @@
 #include "unspill/Programs.h"
 
+#include "engine/Scan.h"
+
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>
 
@@ -51,7 +53,12 @@ std::vector<Piece> rawStringsOf(const std::string &path, const std::string &byte
 } // namespace
 
 bool isKernelFile(std::string_view path) {
-  return llvm::is_contained({".cl", ".clh", ".opencl"}, llvm::sys::path::extension(path));
+  return isCudaFile(path) ||
+         llvm::is_contained({".cl", ".clh", ".opencl"}, llvm::sys::path::extension(path));
+}
+
+bool isCudaFile(std::string_view path) {
+  return llvm::is_contained({".cu", ".cuh", ".hip"}, llvm::sys::path::extension(path));
 }
 
 bool mayHoldKernels(std::string_view path) {
@@ -59,6 +66,8 @@ bool mayHoldKernels(std::string_view path) {
 }
 
 std::vector<Piece> piecesOf(const std::string &path, std::string_view bytes) {
+  if (isCppFile(path) && hasCudaCode(std::string(bytes)))
+    return {{path, std::string(bytes)}};
   std::vector<Piece> pieces;
   if (StringRef(bytes).contains("R\""))
     pieces = rawStringsOf(path, std::string(bytes));

@@ -1,6 +1,6 @@
 #include "engine/ProgramEntries.h"
 
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
 
 #include <filesystem>
 

@@ -8,7 +8,8 @@
 #include "engine/CompileCommands.h"
 #include "engine/ProgramEntries.h"
 #include "engine/Scan.h"
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
+#include "language/cuda/Toolkit.h"
 #include "source/parse/Directives.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -122,6 +123,8 @@ private:
   /// Adds the part's pieces, and a newline if they do not end in one.
   void append(std::vector<Piece> &pieces, const Part &part, bool editable, bool varies);
 
+  SourceLanguage languageOf(const Part &part);
+  bool isInOneProgram(const File &header) const;
   void describe(Recipe &recipe, llvm::ArrayRef<const ProgramEntry *> described);
   void add(Recipe recipe);
   void addRecipesOf(File &file);
@@ -203,10 +206,32 @@ void Assembler::append(std::vector<Piece> &pieces, const Part &part, bool editab
     pieces.push_back(editable ? piece : context(piece, varies || part.isGenerated));
 }
 
+SourceLanguage Assembler::languageOf(const Part &part) {
+  if (!part.file || (isKernelFile(part.file->path) && !isCudaFile(part.file->path)))
+    return SourceLanguage::OpenCL;
+  const File &file = *part.file;
+  const Piece &piece = (*file.pieces)[part.string ? part.string - 1 : 0];
+  if (file.firstProgram && piece.terminator.empty())
+    return file.firstProgram->program.language;
+  if (!isCudaFile(file.path) && !hasCudaCode(piece.text))
+    return SourceLanguage::OpenCL;
+  const auto asked =
+      inputs.options.empty() ? commands.languageOf(file.path) : languageAskedFor(inputs.options);
+  return asked.value_or(dialectOf(file.path, piece.text));
+}
+
+/// Whether one line of the run leads to the header, from a file that is no header itself.
+bool Assembler::isInOneProgram(const File &header) const {
+  return header.includeLines.size() == 1 &&
+         (header.includer->isIncluded ? isInOneProgram(*header.includer)
+                                      : !header.firstProgram->program.isShared);
+}
+
 void Assembler::describe(Recipe &recipe, llvm::ArrayRef<const ProgramEntry *> described) {
   Program &program = recipe.program;
   BuildOptions common;
   program.builds.clear();
+  program.language = languageOf(recipe.parts.back());
   for (const ProgramEntry *entry : described) {
     llvm::append_range(common, entry->options);
     llvm::append_range(program.builds, entry->builds);
@@ -218,7 +243,7 @@ void Assembler::describe(Recipe &recipe, llvm::ArrayRef<const ProgramEntry *> de
   const File *last = recipe.parts.back().file;
   if (program.builds.empty() && common.empty() && inputs.options.empty() && last &&
       (isKernelFile(last->path) || last->pieces->front().terminator.empty()))
-    program.builds = commands.buildsOf(last->path);
+    program.builds = commands.buildsOf(last->path, program.language);
   recipe.isDescribed = !described.empty() || !program.builds.empty();
   if (program.builds.empty())
     program.builds = {{}};
@@ -248,10 +273,17 @@ void Assembler::add(Recipe recipe) {
 bool Assembler::holdsKernels(File &file) {
   // Most C++ files of a repository have none, and are not worth keeping in memory.
   if (const auto bytes = readFromDisk(file.path);
-      !bytes || !llvm::StringRef(*bytes).contains("R\"") || !piecesIn(file))
+      !bytes ||
+      !(llvm::StringRef(*bytes).contains("R\"") ||
+        llvm::StringRef(*bytes).contains("__global__")) ||
+      !piecesIn(file))
     return false;
-  return llvm::any_of(*file.pieces, [](const Piece &piece) {
-    return !piece.terminator.empty() && declaresKernel(piece.text);
+  // A header that nothing includes may be for any language.
+  const bool isSource =
+      !llvm::StringRef(fs::path(file.path).extension().native()).starts_with(".h");
+  return llvm::any_of(*file.pieces, [&](const Piece &piece) {
+    return piece.terminator.empty() ? isSource && hasCudaCode(piece.text)
+                                    : declaresKernel(piece.text);
   });
 }
 
@@ -281,8 +313,11 @@ void Assembler::addRecipesOf(File &file) {
     return result.errors.push_back({{file.path}, "cannot read the file"});
   recipe.prefixSize = recipe.parts.size();
   recipe.prefixVaries = timesPrefix > 1;
-  recipe.program.isShared = timesPrefix > 0 || llvm::is_contained({".h", ".clh", ".inc"},
-                                                                  fs::path(file.path).extension());
+  const std::string extension = fs::path(file.path).extension();
+  recipe.program.isShared = timesPrefix > 0 ||
+                            llvm::is_contained({".h", ".clh", ".inc", ".cuh"}, extension) ||
+                            (extension.starts_with(".h") && extension != ".hip" &&
+                             !file.pieces->empty() && file.pieces->front().terminator.empty());
 
   // Each kernel string of a host is a program, unless the rules say how they go together.
   std::vector<unsigned> strings;
@@ -314,7 +349,10 @@ std::vector<std::pair<Range, File *>> Assembler::includedBy(File &file, const Re
     return included;
   for (const IncludeLine &line : includeLinesOf(file.pieces->front().text))
     for (const BuildOptions &build : recipe.program.builds) {
-      std::vector<std::string> directories = HostOptions(build).includeDirectories;
+      std::vector<std::string> directories =
+          HostOptions(recipe.program.language == SourceLanguage::OpenCL ? build
+                                                                        : plainCudaOptions(build))
+              .includeDirectories;
       directories.insert(directories.begin(), fs::path(file.path).parent_path());
       const auto resolve = [&]() -> File * {
         for (const std::string &name : line.names)
@@ -421,7 +459,8 @@ void Assembler::emit(Program program) {
 
 void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) {
   File &file = *recipe.parts[index].file;
-  if (file.isIncluded && !mayDefineFunction(file.pieces->front().text))
+  if (file.isIncluded && !mayDefineFunction(file.pieces->front().text) &&
+      !hasCudaCode(file.pieces->front().text))
     return;
   Program program = recipe.program;
   program.isShared = true;
@@ -439,6 +478,19 @@ void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) 
     if (!recipe.isDescribed)
       program.builds = file.firstProgram->program.builds;
     program.inIncluder = amidIncluder(file);
+    // The launches and the instantiations of its kernels are in its includers.
+    if (const SourceLanguage language = file.firstProgram->program.language;
+        language != SourceLanguage::OpenCL) {
+      if (!hasCudaCode(file.pieces->front().text))
+        return;
+      program.language = language;
+      program.pieces = std::exchange(program.inIncluder, {});
+      program.isShared = !isInOneProgram(file);
+      for (Piece &piece : program.pieces)
+        piece.varies &= program.isShared;
+      program.includersMacros.resize(program.isShared ? program.includersMacros.size() : 0);
+      return emit(std::move(program));
+    }
     // Alone, it would be parsed also under the options of the builds that skip it.
     if (!recipe.isDescribed && program.builds.size() > 1 && mayBeSkipped(file))
       program.pieces = program.inIncluder;

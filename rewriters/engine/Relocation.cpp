@@ -1,6 +1,6 @@
 #include "engine/Relocation.h"
 
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
 #include "unspill/RulesValue.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -147,6 +147,23 @@ Rules Rules::preset(std::string_view name) {
   rules.insert(rules.layers.size(), document);
   rules.presetLayers = rules.layers.size();
   rules.presetName = name.empty() ? defaultPreset : name;
+  rules.isPresetNamed = !name.empty();
+  return rules;
+}
+
+void Rules::setPreset(std::string_view name) {
+  const Rules bottom = preset(name);
+  layers.erase(layers.begin(), layers.begin() + presetLayers);
+  layers.insert(layers.begin(), bottom.layers.begin(), bottom.layers.end());
+  presetLayers = bottom.presetLayers;
+  presetName = bottom.presetName;
+  isPresetNamed = true;
+}
+
+Rules Rules::forLanguage(SourceLanguage language) const {
+  Rules rules = *this;
+  if (!isPresetNamed && language != SourceLanguage::OpenCL)
+    rules.setPreset(language == SourceLanguage::Cuda ? "nvidia" : "amd");
   return rules;
 }
 
@@ -156,11 +173,7 @@ void Rules::extend(const RulesValue &document, std::string_view target, unsigned
       if (!namesFile(base)) {
         presetDocument(base);
         // A preset always lies at the bottom, in the place of any that was named before.
-        Rules bottom = preset(target.empty() ? base.scalar : target);
-        layers.erase(layers.begin(), layers.begin() + presetLayers);
-        layers.insert(layers.begin(), bottom.layers.begin(), bottom.layers.end());
-        presetLayers = bottom.presetLayers;
-        presetName = bottom.presetName;
+        setPreset(target.empty() ? base.scalar : target);
       } else if (depth == maxExtendsDepth) {
         base.fail("'" + base.scalar + "' extends itself");
       } else {

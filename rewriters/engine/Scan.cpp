@@ -12,7 +12,7 @@ namespace {
 
 LangOptions language() {
   LangOptions options;
-  options.C99 = options.LineComment = true;
+  options.C99 = options.LineComment = options.RawStringLiterals = true;
   return options;
 }
 
@@ -80,12 +80,35 @@ bool mayDefineFunction(const std::string &text) {
   });
 }
 
+bool hasCudaCode(const std::string &text) {
+  const auto isQualifier = [](const Token &token) {
+    return isWord(token, {"__global__", "__device__"});
+  };
+  // A header for several languages may only define or test the word.
+  return (StringRef(text).contains("__global__") || StringRef(text).contains("__device__")) &&
+         hasPair(text, [&](const Token &first, const Token &second) {
+           return isQualifier(first) && second.is(tok::raw_identifier);
+         });
+}
+
+SourceLanguage dialectOf(std::string_view path, const std::string &text) {
+  bool usesHip = false, usesCuda = false;
+  for (const IncludeLine &line : includeLinesOf(text))
+    for (const StringRef name : line.names) {
+      usesHip |= name.starts_with("hip");
+      usesCuda |= name.starts_with("cuda");
+    }
+  return path.ends_with(".hip") || (usesHip && !usesCuda) ? SourceLanguage::Hip
+                                                          : SourceLanguage::Cuda;
+}
+
 bool declaresKernel(const std::string &text) {
   // Metal spells its kernels the same way.
-  return !StringRef(text).contains("[[") && hasPair(text, [](const Token &first,
-                                                             const Token &second) {
+  const auto starts = [](const Token &first, const Token &second) {
     return isWord(first, {"kernel", "__kernel"}) && isWord(second, {"void", "__attribute__"});
-  });
+  };
+  return (StringRef(text).contains("__global__") && hasCudaCode(text)) ||
+         (!StringRef(text).contains("[[") && hasPair(text, starts));
 }
 
 } // namespace unspill

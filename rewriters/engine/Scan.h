@@ -3,6 +3,8 @@
 
 #include "source/text/Text.h"
 
+#include "unspill/Program.h"
+
 namespace unspill {
 
 struct IncludeLine {
@@ -20,7 +22,14 @@ std::vector<std::string> defineLinesOf(const std::string &text);
 
 /// Whether a brace follows a parenthesis somewhere.
 bool mayDefineFunction(const std::string &text);
-/// Whether it has `kernel void`, with either spelling and any attributes in between.
+/// Whether it declares something `__global__` or `__device__`, outside its strings and comments.
+bool hasCudaCode(const std::string &text);
+
+/// CUDA or HIP, for a text that is known to be one of them.
+SourceLanguage dialectOf(std::string_view path, const std::string &text);
+
+/// Whether it has `__global__`, or `kernel void` with either spelling and any attributes in
+/// between.
 bool declaresKernel(const std::string &text);
 
 } // namespace unspill

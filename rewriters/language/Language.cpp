@@ -1,5 +1,6 @@
 #include "language/Language.h"
 
+#include "language/cuda/Cuda.h"
 #include "language/opencl/OpenCL.h"
 #include "source/parse/Parser.h"
 #include "source/text/Document.h"
@@ -8,11 +9,16 @@ using namespace clang;
 
 namespace unspill {
 
-const Language &languageOf(const Program &) { return openCL(); }
+const Language &languageOf(const Program &program) {
+  return program.language == SourceLanguage::OpenCL ? openCL()
+         : program.language == SourceLanguage::Cuda ? cuda()
+                                                    : hip();
+}
 
 const Language &languageOf(const ASTContext &ast) {
-  invariant(ast.getLangOpts().OpenCL, "every parse is of a known language");
-  return openCL();
+  const LangOptions &options = ast.getLangOpts();
+  invariant(options.OpenCL || options.CUDA, "every parse is of a known language");
+  return options.OpenCL ? openCL() : options.HIP ? hip() : cuda();
 }
 
 std::shared_ptr<const Unit> parseProgram(const Program &program) {
@@ -21,10 +27,10 @@ std::shared_ptr<const Unit> parseProgram(const Program &program) {
 }
 
 std::optional<Builtin> builtinOf(const FunctionDecl *callee) {
-  if (!callee || !callee->getIdentifier() || callee->getDefinition())
+  if (!callee || !isInLibrary(*callee))
     return std::nullopt;
   const ASTContext &ast = callee->getASTContext();
-  if (!callee->isImplicit() && !ast.getSourceManager().isInSystemHeader(callee->getLocation()))
+  if (!ast.getLangOpts().CPlusPlus && (!callee->getIdentifier() || callee->getDefinition()))
     return std::nullopt;
   return languageOf(ast).describe(*callee);
 }

@@ -64,13 +64,24 @@ struct Builtin {
   bool synchronizes() const { return kind >= Reduction; }
 };
 
-/// What not every version of a language has.
+/// What not every language, or every version of one, has.
 enum class Feature {
   LocalAtomics,
   GlobalOffset,
 
   ConstantsInKernels,
-  GenericPointers
+  GenericPointers,
+  /// The type of a pointer says which memory it leads to.
+  SpacesInTypes,
+  /// Types with lanes, and casts that keep their bytes.
+  Vectors,
+  /// A kernel can be called as a function.
+  CallableKernels,
+  /// Every compiler handles a barrier under a test that the whole group agrees on.
+  BarriersInBranches,
+  /// The source launches its kernels, and their attribute gives the largest group, not the only
+  /// one.
+  LaunchSites,
 };
 
 class Language : public Frontend {
@@ -80,8 +91,9 @@ public:
   virtual bool isKernel(const clang::FunctionDecl &function) const = 0;
   /// `callee` is declared by the language.
   virtual Builtin describe(const clang::FunctionDecl &callee) const = 0;
-  /// The memory of an object that has this type.
+  /// The memory of an object that has this type; generic if types do not say.
   virtual Space spaceOf(clang::QualType object) const = 0;
+  virtual Space spaceOf(const clang::VarDecl &variable) const = 0;
   /// Whether the type names something that the device manages, such as an image or an event.
   virtual bool isHandle(clang::QualType type) const = 0;
   /// Whether the type is size_t or one of its kin, whose width is the device's to choose.
@@ -95,7 +107,8 @@ public:
     clang::SourceLocation location;
     std::array<const clang::Expr *, 3> extents;
   };
-  /// The group size that this declaration of a kernel requires.
+  /// The group size that this declaration of a kernel requires or, with only the first extent, the
+  /// most work-items that it allows.
   virtual std::optional<GroupAttribute>
   groupAttributeOf(const clang::FunctionDecl &kernel) const = 0;
 
@@ -112,7 +125,12 @@ public:
   virtual std::string swizzle(llvm::ArrayRef<unsigned> lanes) const = 0;
   /// The bytes of `value` as the type `type`.
   virtual Expression reinterpret(const std::string &type, const Expression &value) const = 0;
+  /// What puts a variable in that memory.
   virtual Text keyword(Space space, const Style &style) const = 0;
+  /// `type declarator`, at an address that is a multiple of `bytes`.
+  virtual Text aligned(const Text &type, const Text &declarator, unsigned bytes) const = 0;
+  /// What starts the definition of a new helper.
+  virtual Text helperPrefix() const = 0;
   virtual Expression ask(Query query, unsigned dimension) const = 0;
   /// A statement at which the group waits, and after which it sees its stores to local memory and,
   /// if `ordersGlobal`, to global memory.
@@ -120,6 +138,8 @@ public:
   /// A statement that sets an int in local memory to one, which many may do at once.
   virtual Text raise(const Text &flag) const = 0;
   virtual Text groupAttribute(const std::array<unsigned, 3> &size) const = 0;
+  /// Puts a message, which is written in OpenCL's terms, into the language's own.
+  virtual std::string reword(std::string message) const = 0;
 };
 
 const Language &languageOf(const Program &program);
@@ -133,8 +153,17 @@ inline bool isKernel(const clang::FunctionDecl &function) {
   return languageOf(function.getASTContext()).isKernel(function);
 }
 
-inline Space spaceOf(const Unit &unit, clang::QualType object) {
-  return languageOf(unit).spaceOf(object);
+inline bool has(const Unit &unit, Feature feature) {
+  return languageOf(unit).has(feature, unit.ast());
+}
+
+inline Space spaceOf(const clang::VarDecl *variable) {
+  return languageOf(variable->getASTContext()).spaceOf(*variable);
+}
+
+/// What says that a pointer leads to that memory, if anything does.
+inline Text qualifierFor(const Unit &unit, Space space) {
+  return has(unit, Feature::SpacesInTypes) ? languageOf(unit).keyword(space, unit.style()) : Text();
 }
 
 /// Nothing unless it is a function of the language. `callee` may be null.

@@ -2,6 +2,7 @@
 
 #include "analysis/cost/Placement.h"
 #include "analysis/memory/CallGraph.h"
+#include "steps/group/RequireGroupSize.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -83,7 +84,44 @@ Batch Chooser::admit() {
   return waiting;
 }
 
+/// Launch bounds cap the registers, so with them a launch cannot fail, however wrong the estimate.
+Outcome keepLaunchable(const Site &site, Transaction &transaction) {
+  if (!has(site.unit, Feature::LaunchSites) || site.budget.registers >= site.settings.maxRegisters)
+    return std::nullopt;
+  return transaction.inEveryBuild([&](Transaction &attempt) {
+    return attempt.step([&](Edits &edits) -> Outcome {
+      llvm::DenseSet<SourceLocation> done;
+      for (const FunctionDecl *kernel : kernelsReaching(edits.unit, edits.function)) {
+        // The instantiations of a template share their text.
+        if (requiredGroupSize(edits.unit, *kernel).mostItems ||
+            !done.insert(kernel->getLocation()).second)
+          continue;
+        if (auto refusal = requireGroupSize(edits, *kernel, {site.budget.largestGroup, 1, 1}))
+          return refusal;
+      }
+      return std::nullopt;
+    });
+  });
+}
+
+/// The attribute that the transaction gives the kernel, if any.
+std::string addedAttributeOf(const Site &site, const Transaction &transaction) {
+  const auto attributeOf = [](const Unit &unit, const FunctionDecl &function) -> std::string {
+    for (const FunctionDecl *kernel : kernelsReaching(unit, function))
+      if (const RequiredSize own = requiredGroupSize(unit, *kernel); own.size || own.mostItems)
+        return own.size ? "reqd_work_group_size(" + toString(*own.size) + ")"
+                        : "__launch_bounds__(" + std::to_string(*own.mostItems) + ")";
+    return {};
+  };
+  return attributeOf(site.unit, site.function).empty()
+             ? attributeOf(transaction.unit(), transaction.function())
+             : "";
+}
+
 Outcome Chooser::commit(Transaction &transaction, const Batch &batch, const Attempt &attempt) {
+  if (batch.front()->best().registers > 0)
+    if (auto refusal = keepLaunchable(site, transaction))
+      return refusal;
   const std::int64_t lines = transaction.addedLines();
   if (lines > site.budget.addedLines)
     return Refusal{batch.front()->best().subject.message.place,
@@ -95,6 +133,9 @@ Outcome Chooser::commit(Transaction &transaction, const Batch &batch, const Atte
   for (const Target *target : batch) {
     const Proposal &done = target->best();
     Subject &subject = choice.reports.emplace_back(done.subject, Verdict::Fixable).subject;
+    if (const std::string added = addedAttributeOf(site, transaction);
+        !added.empty() && !attempt.notes.empty())
+      subject.notes.push_back({subject.message.place, "the kernel gets " + added});
     for (const std::string &note : attempt.notes)
       subject.notes.push_back({subject.message.place, note});
     if (done.gain > 0 && !attempt.notes.empty())
@@ -195,9 +236,8 @@ unsigned largestGroupOf(const Unit &unit, const FunctionDecl &function, const Se
   // A helper runs in the groups of every kernel that reaches it, and a shared one in those of
   // unknown kernels.
   unsigned largest = unit.isShared() && !isKernel(function) ? assumed : 0;
-  for (const FunctionDecl *kernel : kernelsReaching(function)) {
-    const GroupSize required = requiredGroupSize(unit, *kernel).fixed();
-    largest = std::max(largest, required ? itemCount(*required) : assumed);
+  for (const FunctionDecl *kernel : kernelsReaching(unit, function)) {
+    largest = std::max(largest, requiredGroupSize(unit, *kernel).limit().value_or(assumed));
   }
   return largest ? largest : assumed;
 }

@@ -38,19 +38,26 @@ BuildOptions buildOptionsOf(const Preprocessor &preprocessor) {
   const LangOptions &language = preprocessor.getLangOpts();
   BuildOptions options;
   for (const auto &[macro, isUndefined] : preprocessor.getPreprocessorOpts().Macros)
-    if (!macro.starts_with("__GCC_") && macro != "__clang_analyzer__")
+    if (!macro.starts_with("__GCC_") && !macro.starts_with("__CUDA_ARCH") &&
+        macro != "__clang_analyzer__")
       options.push_back((isUndefined ? "-U" : "-D") + macro);
   for (const std::string &path : preprocessor.getPreprocessorOpts().Includes)
-    if (!path.starts_with("opencl-c"))
+    if (!path.starts_with("opencl-c") && !path.starts_with("__clang_"))
       options.insert(options.end(), {"-include", path});
   for (const std::string &path : preprocessor.getPreprocessorOpts().MacroIncludes)
     options.insert(options.end(), {"-imacros", path});
   // Under /usr are the directories that the driver adds.
   for (const auto &entry : preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().UserEntries)
     if (entry.Group == frontend::Angled || entry.Group == frontend::Quoted ||
-        (entry.Group == frontend::System && !StringRef(entry.Path).starts_with("/usr/")))
+        (entry.Group == frontend::System && !StringRef(entry.Path).starts_with("/usr/") &&
+         !language.CUDA))
       options.push_back("-I" + entry.Path);
-  if (language.OpenCLVersion != 120)
+  if (language.CUDA)
+    options.insert(
+        options.end(),
+        {"-x", language.HIP ? "hip" : "cuda",
+         std::string("-std=") + LangStandard::getLangStandardForKind(language.LangStd).getName()});
+  else if (language.OpenCLVersion != 120)
     options.push_back(llvm::formatv("-cl-std=CL{0}.{1}", language.OpenCLVersion / 100,
                                     language.OpenCLVersion / 10 % 10));
   if (language.SinglePrecisionConstants)
@@ -199,7 +206,7 @@ void Check::check(const ast_matchers::MatchFinder::MatchResult &) {
     const auto buffer = llvm::MemoryBuffer::getFile(name);
     return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
   };
-  if (getLangOpts().OpenCL) {
+  if (getLangOpts().OpenCL || getLangOpts().CUDA) {
     inputs.files = {path};
     inputs.options = buildOptionsOf(*preprocessor);
   } else if (isKernelFile(path)) {
@@ -243,7 +250,7 @@ public:
 };
 
 const ClangTidyModuleRegistry::Add<Module> registration("unspill-module",
-                                                        "Rewrites OpenCL kernels for the GPU.");
+                                                        "Rewrites GPU kernels for speed.");
 
 } // namespace
 } // namespace unspill

@@ -1,6 +1,7 @@
 #include "analysis/cost/Registers.h"
 
 #include "analysis/memory/Elements.h"
+#include "analysis/memory/Spaces.h"
 #include "analysis/values/Affine.h"
 
 #include <numeric>
@@ -21,7 +22,7 @@ int hoistedWords(const Unit &unit, const Stmt *loop) {
   std::set<std::string> addresses;
   forEach<ArraySubscriptExpr>(loop, [&](const ArraySubscriptExpr *access) {
     const VarDecl *base = variableNamedBy(access->getBase());
-    if (!base || spaceOf(unit, access->getType()) != Space::Global ||
+    if (!base || spaceOf(unit, access) != Space::Global ||
         findNode<DeclRefExpr>(access, [&](const DeclRefExpr *use) {
           return variableNamedBy(use) && changing.contains(variableNamedBy(use));
         }))

@@ -46,7 +46,8 @@ void addTouches(const Unit &unit, const VarDecl *variable, const Touch &above, W
     const Reach reach = reachOf(unit, use);
     Touch touch = above;
     touch.words *= workload.executions(use);
-    if (reach.kind == Reach::Pass && unit.user(use) == reach.whole) {
+    if (reach.kind == Reach::Pass && reach.parameter && unit.user(use) == reach.whole &&
+        !llvm::is_contained(above.calls, reach.whole)) {
       touch.calls.push_back(cast<CallExpr>(reach.whole));
       addTouches(unit, reach.parameter, touch, workload, touches);
       continue;

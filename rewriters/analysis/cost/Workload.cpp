@@ -2,6 +2,7 @@
 
 #include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
+#include "analysis/memory/Spaces.h"
 #include "analysis/values/Ranges.h"
 
 #include <cmath>
@@ -107,7 +108,7 @@ double Workload::work(const Stmt *node) {
   }
   const auto *unary = dyn_cast<UnaryOperator>(node);
   if (isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref)) {
-    return total + (spaceOf(unit, expr->getType()) == Space::Private ? 0 : settings.memoryCost);
+    return total + (spaceOf(unit, expr) == Space::Private ? 0 : settings.memoryCost);
   }
   return total + (unary || isa<ConditionalOperator>(node) ? lanesOf(expr->getType()) : 0);
 }

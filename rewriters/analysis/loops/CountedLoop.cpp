@@ -32,6 +32,18 @@ std::int64_t endOf(const Unit &unit, const CountedLoop &loop) {
   return end;
 }
 
+bool isWithinBounds(const Unit &unit, const ArraySubscriptExpr *subscript) {
+  const VarDecl *variable = variableHolding(subscript);
+  // Only an address is formed from any other, unless it is loaded.
+  if (!variable)
+    return true;
+  const QualType type = aggregateOf(subscript)->getType();
+  const auto *array = unit.ast().getAsConstantArrayType(type);
+  const Interval index = rangeOf(unit, subscript->getIdx());
+  return array && !hasGenericSize(unit, variable) && index.low >= 0 &&
+         index.high < array->getSExtSize();
+}
+
 struct Header {
   const VarDecl *counter = nullptr;
   const Expr *limit = nullptr;
@@ -91,11 +103,10 @@ static bool followsCounters(const Unit &unit, const Expr *index, ArrayRef<const 
   const std::function<bool(const Expr *, size_t)> follows = [&](const Expr *expr, size_t depth) {
     const auto isSettled = [&](const DeclRefExpr *name, const VarDecl *variable) {
       if (const auto *parameter = dyn_cast<ParmVarDecl>(variable))
-        return depth > 0 &&
-               writesIn(unit, variable,
-                        variable->getDeclContext()->getNonClosureAncestor()->getBody())
-                   .empty() &&
-               follows(calls[depth - 1]->getArg(parameter->getFunctionScopeIndex()), depth - 1);
+        return depth > 0 && parameter->getDeclContext() == definitionCalledBy(calls[depth - 1]) &&
+               writesIn(unit, variable, ownerOf(variable)->getBody()).empty() &&
+               follows(argumentsOf(calls[depth - 1])[parameter->getFunctionScopeIndex()],
+                       depth - 1);
       if (const Expr *value = onlyValueOf(unit, variable))
         return !seen.emplace(variable, depth).second || follows(value, depth);
       for (const Stmt *outer = unit.parent(name); outer; outer = unit.parent(outer))
@@ -125,6 +136,11 @@ bool isHarmless(const Unit &unit, const Expr *expr) {
            // Constant memory never changes, but it does end.
            if (const auto load = loadAt(unit, part))
              return !isa<DeclRefExpr>(load->expr);
+           if (isa<CXXConstructExpr>(part))
+             return true;
+           if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(part);
+               subscript && !isWithinBounds(unit, subscript))
+             return true;
            if (const auto *call = dyn_cast<CallExpr>(part))
              return !builtinOf(call) || llvm::any_of(call->arguments(), [&](const Expr *arg) {
                return arg->getType()->isPointerType() || languageOf(unit).isHandle(arg->getType());

@@ -54,8 +54,7 @@ bool isDeadAfter(const Unit &unit, const VarDecl *variable, const Stmt *statemen
                  ArrayRef<const Stmt *> except) {
   if (isDeclaredIn(unit, variable, statement))
     return true;
-  const Graph &graph =
-      graphOf(unit, *cast<FunctionDecl>(variable->getDeclContext()->getNonClosureAncestor()));
+  const Graph &graph = graphOf(unit, *cast<FunctionDecl>(ownerOf(variable)));
   const auto isInside = [&](const Stmt *node) {
     // The graph has declarations of its own, one for each declarator.
     if (const auto *declaration = dyn_cast<DeclStmt>(node))

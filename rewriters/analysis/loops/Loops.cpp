@@ -2,6 +2,8 @@
 
 #include "analysis/memory/Effects.h"
 
+#include <clang/AST/StmtCXX.h>
+
 using namespace clang;
 
 namespace unspill {
@@ -166,7 +168,8 @@ SmallVector<const Expr *, 2> operandsOf(const Expr *expr, BinaryOperatorKind op)
 
 const Stmt *targetOf(const Unit &unit, const Stmt *jump) {
   const Stmt *target = jump;
-  while (target && !isLoop(target) && !(isa<SwitchStmt>(target) && isa<BreakStmt>(jump)))
+  while (target && !isLoop(target) && !isa<CXXForRangeStmt>(target) &&
+         !(isa<SwitchStmt>(target) && isa<BreakStmt>(jump)))
     target = unit.parent(target);
   return target;
 }

@@ -4,6 +4,7 @@
 #include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
 
+#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/SetVector.h>
 
 using namespace clang;
@@ -53,7 +54,7 @@ Outcome Unrolling::prepare() {
           return !isa<CompoundStmt>(unit.parent(node)) ||
                  !isa_and_nonnull<SwitchStmt>(unit.parent(unit.parent(node)));
         return isa<StmtExpr, BinaryConditionalOperator, IndirectGotoStmt, ChooseExpr,
-                   GenericSelectionExpr, BlockExpr>(node);
+                   GenericSelectionExpr, BlockExpr, CXXForRangeStmt>(node);
       }))
     return Refusal{unit.place(odd), "the flow of control here is too irregular to follow",
                    "use loops, ifs and forward gotos alone"};

@@ -13,12 +13,13 @@ struct CallSite {
   const clang::CallExpr *call;
 };
 
-std::vector<CallSite> callsTo(const clang::FunctionDecl &function);
+std::vector<CallSite> callsTo(const Unit &unit, const clang::FunctionDecl &function);
 
 /// `function` and every definition that it calls, directly or not. Callers come before callees.
 std::vector<const clang::FunctionDecl *> functionsReachedBy(const clang::FunctionDecl &function);
 
 /// The kernels that are `function` or call it.
-std::vector<const clang::FunctionDecl *> kernelsReaching(const clang::FunctionDecl &function);
+std::vector<const clang::FunctionDecl *> kernelsReaching(const Unit &unit,
+                                                         const clang::FunctionDecl &function);
 
 } // namespace unspill

@@ -1,6 +1,11 @@
 #include "analysis/memory/Effects.h"
 
+#include "analysis/memory/Pointers.h"
+#include "analysis/memory/Spaces.h"
+#include "source/parse/Lowering.h"
+
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
 
 using namespace clang;
 
@@ -17,7 +22,16 @@ bool isKnown(const Stmt *node) {
              PredefinedExpr, DeclRefExpr, OpaqueValueExpr, ConstantExpr, ParenExpr, UnaryOperator,
              BinaryOperator, AbstractConditionalOperator, UnaryExprOrTypeTraitExpr, CastExpr,
              AsTypeExpr, ArraySubscriptExpr, MemberExpr, ExtVectorElementExpr, InitListExpr,
-             ImplicitValueInitExpr, CompoundLiteralExpr>(node);
+             ImplicitValueInitExpr, CompoundLiteralExpr, CXXThisExpr, CXXNullPtrLiteralExpr,
+             GNUNullExpr, CXXScalarValueInitExpr, MaterializeTemporaryExpr, TypeTraitExpr,
+             OffsetOfExpr, SourceLocExpr, CXXForRangeStmt>(node);
+}
+
+bool destroysAnything(const Stmt *node) {
+  const auto *statement = dyn_cast<DeclStmt>(node);
+  return statement && llvm::any_of(statement->decls(), [](const Decl *decl) {
+           return isa<VarDecl>(decl) && cast<VarDecl>(decl)->getType().isDestructedType();
+         });
 }
 
 Effects effectsOf(const Unit &unit, const Stmt *root, bool isWholeFunction);
@@ -28,18 +42,30 @@ Effects summaryOf(const Unit &unit, const FunctionDecl &function) {
       unit.memo<std::unordered_map<const FunctionDecl *, Effects>>().try_emplace(&function,
                                                                                  Anything);
   Effects &known = entry->second;
-  return isNew ? known = effectsOf(unit, function.getBody(), true) : known;
+  if (!isNew)
+    return known;
+  Effects effects = effectsOf(unit, function.getBody(), true);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
+    for (const CXXCtorInitializer *member : constructor->inits())
+      effects |= effectsOf(unit, member->getInit(), true);
+  return known = effects;
 }
 
 Effects effectsOfCallee(const Unit &unit, const FunctionDecl *callee) {
-  if (const FunctionDecl *definition = callee ? callee->getDefinition() : nullptr)
-    return definition->getBody() ? summaryOf(unit, *definition) : Anything;
   const auto builtin = builtinOf(callee);
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  if (const FunctionDecl *definition = callee && !builtin ? callee->getDefinition() : nullptr)
+    return definition->getBody() && !(method && method->isVirtual()) ? summaryOf(unit, *definition)
+                                                                     : Anything;
   return builtin ? Effects{!builtin->isPure(), builtin->ordersMemory(), builtin->synchronizes()}
                  : Anything;
 }
 
 Effects effectsOfCall(const Unit &unit, const CallExpr *call) {
+  if (lambdaBehind(call))
+    return {};
+  if (isa<CUDAKernelCallExpr>(call))
+    return Anything;
   if (!isOpaqueCall(call))
     return effectsOfCallee(unit, call->getDirectCallee());
   // A build may choose any function, but none that adds a barrier.
@@ -58,15 +84,26 @@ Effects effectsOf(const Unit &unit, const Stmt *root, bool isWholeFunction) {
     if (const Expr *target = storedBy(node)) {
       const VarDecl *variable = variableHolding(target);
       effects.writes |= !(isWholeFunction && variable && isPrivate(variable));
-      effects.ordersMemory |= target->getType().isVolatileQualified() &&
-                              spaceOf(unit, target->getType()) != Space::Private;
+      effects.ordersMemory |=
+          target->getType().isVolatileQualified() && spaceOf(unit, target) != Space::Private;
     } else if (const auto *call = dyn_cast<CallExpr>(node)) {
       effects |= effectsOfCall(unit, call);
     } else if (load && load->getCastKind() == CK_LValueToRValue) {
       const QualType object = load->getSubExpr()->getType();
       if (object.isVolatileQualified() || object->isAtomicType())
-        effects |= {.writes = true, .ordersMemory = spaceOf(unit, object) != Space::Private};
-    } else if (!isKnown(node)) {
+        effects |=
+            {.writes = true, .ordersMemory = spaceOf(unit, load->getSubExpr()) != Space::Private};
+    } else if (const auto *construction = dyn_cast<CXXConstructExpr>(node)) {
+      effects |= effectsOfCallee(unit, construction->getConstructor());
+    } else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(node)) {
+      effects |= effectsOf(unit, argument->getExpr(), isWholeFunction);
+    } else if (const auto *initial = dyn_cast<CXXDefaultInitExpr>(node)) {
+      effects |= effectsOf(unit, initial->getExpr(), isWholeFunction);
+    } else if (const auto *assembly = dyn_cast<GCCAsmStmt>(node);
+               assembly && unit.ast().getLangOpts().CPlusPlus && !assembly->isVolatile() &&
+               assembly->getNumOutputs() > 0 && assembly->getNumClobbers() == 0) {
+      effects.writes = true;
+    } else if (!isKnown(node) || destroysAnything(node)) {
       effects = Anything;
     }
     return effects == Anything;
@@ -90,13 +127,18 @@ bool readsMemory(const Unit &unit, const Expr *expr, Purpose purpose) {
          findNode<Expr>(expr, [&](const Expr *node) {
            if (const auto *call = dyn_cast<CallExpr>(node))
              return builtinOf(call).value_or(Builtin{}).readsMemory();
+           if (const auto *construction = dyn_cast<CXXConstructExpr>(node))
+             return !construction->getConstructor()->isTrivial();
            const auto *load = dyn_cast<ImplicitCastExpr>(node);
            if (!load || load->getCastKind() != CK_LValueToRValue ||
                isa<CompoundLiteralExpr>(load->getSubExpr()->IgnoreParens()))
              return false;
            const VarDecl *variable = variableHolding(load->getSubExpr());
-           return spaceOf(unit, load->getSubExpr()->getType()) != Space::Constant &&
-                  !(variable && isPlain(unit, variable));
+           return spaceOf(unit, load->getSubExpr()) != Space::Constant &&
+                  !(variable &&
+                    (isPlain(unit, variable) ||
+                     (variable->getType().isConstQualified() &&
+                      variable->getType()->isArithmeticType() && onlyValueOf(unit, variable))));
          });
 }
 

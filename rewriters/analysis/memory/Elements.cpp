@@ -2,6 +2,8 @@
 
 #include "analysis/values/Constants.h"
 
+#include <clang/AST/DeclTemplate.h>
+
 using namespace clang;
 
 namespace unspill {
@@ -58,16 +60,19 @@ std::int64_t bytesOf(const ASTContext &ast, QualType type) {
   return type->isIncompleteType() ? 1 : ast.getTypeSizeInChars(type).getQuantity();
 }
 
-bool holdsArray(QualType type) {
-  const RecordDecl *record = type->getAsRecordDecl();
-  return type->isConstantArrayType() ||
-         (record && llvm::any_of(record->fields(),
-                                 [](const FieldDecl *f) { return holdsArray(f->getType()); }));
-}
-
 const CallExpr *builtinStoringThrough(const Unit &unit, const Expr *address) {
   const auto *call = dyn_cast_or_null<CallExpr>(address ? unit.user(address) : nullptr);
   return call && callsBuiltin(call, Builtin::TwoResults) ? call : nullptr;
+}
+
+bool isBulkOperation(const CallExpr *call) {
+  return builtinOf(call) && call->getNumArgs() == 3 &&
+         llvm::is_contained({"memcpy", "memset"}, identifierOf(call->getDirectCallee()));
+}
+
+bool isStandardArray(QualType type) {
+  const auto *record = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsRecordDecl());
+  return record && record->getName() == "array" && isInLibrary(*record);
 }
 
 bool isShuffle(const CallExpr *call) { return callsBuiltin(call, Builtin::Shuffle); }

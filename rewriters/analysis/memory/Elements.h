@@ -21,11 +21,14 @@ std::vector<ElementAccess> elementAccessesOf(const Unit &unit, const clang::VarD
 llvm::SmallVector<std::int64_t, 2> dimensionsOf(const clang::ASTContext &ast, clang::QualType type);
 std::int64_t elementCountOf(const clang::ASTContext &ast, clang::QualType type);
 std::int64_t bytesOf(const clang::ASTContext &ast, clang::QualType type);
-/// Whether the type is an array, or a struct or union with one in it.
-bool holdsArray(clang::QualType type);
 
 /// The built-in that stores one result through `address`, as sincos does; null for any other use.
 const clang::CallExpr *builtinStoringThrough(const Unit &unit, const clang::Expr *address);
+
+/// Whether it is memcpy or memset.
+bool isBulkOperation(const clang::CallExpr *call);
+/// Whether it is a std::array.
+bool isStandardArray(clang::QualType type);
 
 bool isShuffle(const clang::CallExpr *call);
 /// The scalars that the lanes of a vector of integers are computed from.

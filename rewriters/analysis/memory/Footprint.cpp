@@ -1,7 +1,9 @@
 #include "analysis/memory/Footprint.h"
 
 #include "analysis/loops/CountedLoop.h"
+#include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Effects.h"
+#include "source/parse/Lowering.h"
 
 using namespace clang;
 
@@ -18,6 +20,8 @@ public:
   Footprint result;
 
 private:
+  void followUse(const Expr *use);
+  void followLambda(const Reach &reach);
   void followInto(const Reach &reach);
   Refusal escape(const Reach &reach) const;
 
@@ -44,6 +48,8 @@ Refusal Tracer::escape(const Reach &reach) const {
 
 void Tracer::followInto(const Reach &reach) {
   const auto *call = cast<CallExpr>(reach.whole);
+  if (lambdaBehind(call))
+    return followLambda(reach);
   const FunctionDecl *helper = definitionCalledBy(call);
   if (!result.obstacle)
     result.obstacle = checkInlinable(unit, call);
@@ -59,27 +65,49 @@ void Tracer::followInto(const Reach &reach) {
     return;
   }
   calls.push_back(call);
-  follow(reach.parameter);
+  if (reach.parameter)
+    follow(reach.parameter);
+  else
+    forEach<CXXThisExpr>(helper->getBody(), [&](const Expr *self) { followUse(self); });
   calls.pop_back();
 }
 
+void Tracer::followLambda(const Reach &reach) {
+  const VarDecl *captured = variableNamedBy(reach.name);
+  result.isWritten = true;
+  if (const FunctionDecl *body = bodyOf(*lambdaBehind(reach.whole)))
+    forEach<DeclRefExpr>(body->getBody(), [&](const DeclRefExpr *use) {
+      if (use->getDecl() == captured)
+        followUse(use);
+    });
+}
+
+void Tracer::followUse(const Expr *use) {
+  const Reach reach = reachOf(unit, use);
+  for (const Expr *index : reach.indices)
+    if (!result.runTimeIndex && !followsCounters(unit, index, calls))
+      result.runTimeIndex = index;
+  result.isWritten |= reach.kind == Reach::Write || reach.kind == Reach::Escape;
+  if (reach.kind == Reach::Pass)
+    followInto(reach);
+  // A helper that returns a pointer into it can still be inlined.
+  else if (reach.kind == Reach::Escape && !result.obstacle &&
+           !isa_and_nonnull<ReturnStmt, InitListExpr>(unit.user(reach.whole)))
+    result.obstacle = escape(reach);
+}
+
 void Tracer::follow(const VarDecl *variable) {
-  llvm::SmallSetVector<const VarDecl *, 4> carriers = Aliases(unit, variable).pointers;
+  const Aliases aliases(unit, variable);
+  llvm::SmallSetVector<const VarDecl *, 4> carriers = aliases.pointers;
+  carriers.insert_range(aliases.references);
   carriers.insert(variable);
-  for (const VarDecl *carrier : carriers)
-    for (const DeclRefExpr *use : unit.uses(carrier)) {
-      const Reach reach = reachOf(unit, use);
-      for (const Expr *index : reach.indices)
-        if (!result.runTimeIndex && !followsCounters(unit, index, calls))
-          result.runTimeIndex = index;
-      result.isWritten |= reach.kind == Reach::Write || reach.kind == Reach::Escape;
-      if (reach.kind == Reach::Pass)
-        followInto(reach);
-      // A helper that returns a pointer into it can still be inlined.
-      else if (reach.kind == Reach::Escape && !result.obstacle &&
-               !isa_and_nonnull<ReturnStmt, InitListExpr>(unit.user(reach.whole)))
-        result.obstacle = escape(reach);
-    }
+  for (const VarDecl *carrier : carriers) {
+    // A range-for visits every element in order, and may write it.
+    result.isWritten |= carrier->isImplicit();
+    for (const DeclRefExpr *use :
+         carrier->isImplicit() ? ArrayRef<const DeclRefExpr *>() : unit.uses(carrier))
+      followUse(use);
+  }
 }
 
 } // namespace
@@ -106,11 +134,14 @@ Outcome checkInlinable(const Unit &unit, const CallExpr *call) {
     return refuse("which a macro defines");
   bool hasStatic = false;
   forEachVariable(body, [&](const VarDecl *variable) {
-    hasStatic |= !isPrivate(variable) || languageOf(unit).mustBeOutermost(*variable);
+    hasStatic |= !variable->hasLocalStorage() || languageOf(unit).mustBeOutermost(*variable);
   });
-  if (hasStatic || helper->isVariadic() || helper->getNumParams() != call->getNumArgs() ||
-      findNode<BlockExpr>(body) || findNode<CallExpr>(body, [&](const CallExpr *inner) {
-        return definitionCalledBy(inner) == helper;
+  if (hasStatic || helper->isVariadic() || helper->getNumParams() != argumentsOf(call).size() ||
+      findNode<BlockExpr>(body) ||
+      llvm::any_of(functionsReachedBy(*helper), [&](const FunctionDecl *caller) {
+        return findNode<CallExpr>(caller->getBody(), [&](const CallExpr *inner) {
+          return lambdaBehind(inner) || definitionCalledBy(inner) == helper;
+        });
       }))
     return refuse("which cannot be inlined");
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include "analysis/memory/Kernel.h"
 
 #include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Spaces.h"
 #include "analysis/values/Constants.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -21,6 +22,14 @@ RequiredSize requiredGroupSize(const Unit &unit, const FunctionDecl &kernel) {
       continue;
     result.place = unit.place(attribute->location);
     bool varies = false;
+    if (const Expr *most = attribute->extents[0]; !attribute->extents[1]) {
+      if (most->isValueDependent())
+        continue;
+      result.mostItems = most->EvaluateKnownConstInt(unit.ast()).getZExtValue();
+      if (!fixedValue(unit, most))
+        result.dependsOnBuild = Refusal{result.place, "its launch bounds depend on the build"};
+      break;
+    }
     for (auto [value, extent] : llvm::zip_equal(result.size.emplace(), attribute->extents)) {
       value = extent->EvaluateKnownConstInt(unit.ast()).getZExtValue();
       varies |= !fixedValue(unit, extent);
@@ -32,12 +41,18 @@ RequiredSize requiredGroupSize(const Unit &unit, const FunctionDecl &kernel) {
   return result;
 }
 
+std::optional<unsigned> RequiredSize::limit() const {
+  return dependsOnBuild ? std::nullopt : size ? itemCount(*size) : mostItems;
+}
+
 Outcome checkOnlyLaunched(const Unit &unit, const FunctionDecl &function) {
   if (!isKernel(function))
     return Refusal{unit.place(function.getLocation()),
                    quote(&function) + " is not a kernel, so it cannot declare __local memory"};
+  if (!has(unit, Feature::CallableKernels))
+    return std::nullopt;
   const char *cure = "move its body to a helper that both kernels call";
-  if (const std::vector<CallSite> calls = callsTo(function); !calls.empty())
+  if (const std::vector<CallSite> calls = callsTo(unit, function); !calls.empty())
     return Refusal{unit.place(calls.front().call),
                    quote(&function) + " is called by " + quote(calls.front().caller) +
                        ", so it can have neither __local variables nor new barriers",
@@ -53,29 +68,41 @@ Outcome checkOnlyLaunched(const Unit &unit, const FunctionDecl &function) {
 }
 
 LocalMemory localMemoryOf(const Unit &unit, const FunctionDecl &kernel, const Settings &settings) {
-  const auto isLocal = [&](QualType type) { return spaceOf(unit, type) == Space::Local; };
   LocalMemory memory;
-  for (const FunctionDecl *function : functionsReachedBy(kernel))
-    forEachVariable(isKernel(*function) ? function->getBody() : nullptr, [&](const VarDecl *local) {
-      if (!isLocal(local->getType()))
-        return;
-      memory.used = llvm::alignTo(memory.used, unit.ast().getDeclAlign(local).getQuantity()) +
-                    unit.ast().getTypeSizeInChars(local->getType()).getQuantity();
-      if (hasGenericSize(unit, local))
-        memory.unknown = Refusal{unit.place(local->getLocation()),
-                                 "the size of " + quote(local) +
-                                     " depends on build options, so no __local memory is known "
-                                     "to be free"};
-    });
-
-  const auto *argument = llvm::find_if(kernel.parameters(), [&](const ParmVarDecl *parameter) {
-    return parameter->getType()->isPointerType() && isLocal(parameter->getType()->getPointeeType());
-  });
-  if (argument != kernel.param_end() && settings.localArgumentBytes)
+  // What the host sizes: an argument, or an array with no bound.
+  const VarDecl *open = nullptr;
+  llvm::SmallPtrSet<const VarDecl *, 8> seen;
+  const auto add = [&](const VarDecl *local) {
+    if (!local || spaceOf(local) != Space::Local || !seen.insert(local).second)
+      return;
+    if (local->getType()->isIncompleteType()) {
+      open = local;
+      return;
+    }
+    memory.used = llvm::alignTo(memory.used, unit.ast().getDeclAlign(local).getQuantity()) +
+                  unit.ast().getTypeSizeInChars(local->getType()).getQuantity();
+    if (hasGenericSize(unit, local))
+      memory.unknown = Refusal{unit.place(local->getLocation()),
+                               "the size of " + quote(local) +
+                                   " depends on build options, so no __local memory is known "
+                                   "to be free"};
+  };
+  for (const FunctionDecl *function : functionsReachedBy(kernel)) {
+    forEachVariable(function->getBody(), add);
+    if (!has(unit, Feature::SpacesInTypes))
+      forEach<DeclRefExpr>(function->getBody(),
+                           [&](const DeclRefExpr *use) { add(variableNamedBy(use)); });
+  }
+  for (const ParmVarDecl *parameter : llvm::reverse(kernel.parameters()))
+    if (parameter->getType()->isPointerType() &&
+        languageOf(unit).spaceOf(parameter->getType()->getPointeeType()) == Space::Local)
+      open = parameter;
+  // A launch may ask for memory that the kernel does not name.
+  if ((open || has(unit, Feature::LaunchSites)) && settings.localArgumentBytes)
     memory.used += *settings.localArgumentBytes;
-  else if (argument != kernel.param_end())
-    memory.unknown = Refusal{unit.place((*argument)->getLocation()),
-                             "the host may give " + quote(*argument) + " all the __local memory",
+  else if (open)
+    memory.unknown = Refusal{unit.place(open->getLocation()),
+                             "the host may give " + quote(open) + " all the __local memory",
                              "state its size with 'local-argument-bytes'"};
   if (settings.localBytes == 0)
     memory.unknown =
@@ -95,7 +122,7 @@ Outcome LocalMemory::checkRoomFor(std::uint64_t bytes, const Place &place) const
 }
 
 void ConstantUse::add(const Unit &unit, const VarDecl *variable) {
-  if (!variable || spaceOf(unit, variable->getType()) != Space::Constant ||
+  if (!variable || spaceOf(variable) != Space::Constant ||
       languageOf(unit).isHandle(variable->getType()) || variable->getType()->isIncompleteType())
     return;
   bytes += unit.ast().getTypeSizeInChars(variable->getType()).getQuantity();
@@ -106,7 +133,7 @@ ConstantUse constantUseOf(const Unit &unit, const FunctionDecl &kernel) {
   ConstantUse use;
   use.count = llvm::count_if(kernel.parameters(), [&](const ParmVarDecl *parameter) {
     const QualType pointee = parameter->getType()->getPointeeType();
-    return !pointee.isNull() && spaceOf(unit, pointee) == Space::Constant;
+    return !pointee.isNull() && languageOf(unit).spaceOf(pointee) == Space::Constant;
   });
   forEachVariable(kernel.getBody(), [&](const VarDecl *variable) { use.add(unit, variable); });
   return use;

@@ -10,6 +10,8 @@ namespace unspill {
 struct RequiredSize {
   /// What reqd_work_group_size says in this build, on the definition or on a prototype.
   GroupSize size;
+  /// The most work-items that its attribute allows in this build, where that is all it says.
+  std::optional<unsigned> mostItems;
   /// Set if build options set the size.
   Outcome dependsOnBuild;
   /// Of the attribute, or else of the kernel.
@@ -17,6 +19,8 @@ struct RequiredSize {
 
   /// The size that holds in every build.
   GroupSize fixed() const { return dependsOnBuild ? std::nullopt : size; }
+  /// The most work-items in any build.
+  std::optional<unsigned> limit() const;
 };
 
 RequiredSize requiredGroupSize(const Unit &unit, const clang::FunctionDecl &kernel);

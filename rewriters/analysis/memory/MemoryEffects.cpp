@@ -2,6 +2,7 @@
 
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
+#include "analysis/memory/Spaces.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -13,9 +14,7 @@ namespace {
 
 bool isBuffer(Space space) { return space == Space::Global || space == Space::Constant; }
 
-bool mayBeGlobal(const Unit &unit, QualType object) {
-  return llvm::is_contained({Space::Global, Space::Generic}, spaceOf(unit, object));
-}
+bool mayBeGlobal(Space space) { return space == Space::Global || space == Space::Generic; }
 
 /// Adds the parameters that `pointer` may be derived from, and null for any other source.
 void addBuffers(const Unit &unit, const Expr *pointer, llvm::SmallPtrSetImpl<const VarDecl *> &seen,
@@ -38,14 +37,16 @@ void addBuffers(const Unit &unit, const Expr *pointer, llvm::SmallPtrSetImpl<con
 
 /// The pointers through which `node` itself may write global memory; null stands for any.
 SmallVector<const Expr *, 2> pointersWrittenBy(const Unit &unit, const Stmt *node) {
-  if (isa<AsmStmt, AtomicExpr, BlockExpr>(node))
+  if (isa<AsmStmt, AtomicExpr, BlockExpr, CXXDefaultArgExpr>(node) ||
+      (isa<CXXConstructExpr, DeclStmt>(node) && unit.ast().getLangOpts().CPlusPlus &&
+       effectsOf(unit, node) == Effects{true, true, true}) ||
+      (isa<CXXConstructExpr>(node) && !isPure(unit, node)))
     return {nullptr};
   if (const Expr *target = storedBy(node)) {
     const Root root = rootOfLValue(target);
     // A vector's component has no address space of its own.
-    if (root.variable
-            ? mayBeGlobal(unit, root.variable->getType())
-            : !root.pointer || mayBeGlobal(unit, root.pointer->getType()->getPointeeType()))
+    if (root.variable ? mayBeGlobal(spaceOf(root.variable))
+                      : !root.pointer || mayBeGlobal(spaceBehind(unit, root.pointer)))
       return {root.pointer};
   }
   const auto *call = dyn_cast<CallExpr>(node);
@@ -53,12 +54,19 @@ SmallVector<const Expr *, 2> pointersWrittenBy(const Unit &unit, const Stmt *nod
     return {};
   if (builtinOf(call).value_or(Builtin{}).kind == Builtin::Unknown)
     return {nullptr};
+  // In C++ it may write through a reference, or through a pointer within an object.
+  if (unit.ast().getLangOpts().CPlusPlus && !builtinOf(call)->isPure() &&
+      (objectOf(call) || llvm::any_of(call->arguments(), [](const Expr *argument) {
+         return argument->isGLValue() || argument->getType()->isRecordType();
+       })))
+    return {nullptr};
   SmallVector<const Expr *, 2> pointers;
   for (const Expr *argument : call->arguments())
     if (const QualType pointee = argument->getType()->getPointeeType();
-        !pointee.isNull() && mayBeGlobal(unit, pointee) && !pointee.isConstQualified()) {
+        !pointee.isNull() && mayBeGlobal(spaceBehind(unit, argument)) &&
+        !pointee.isConstQualified()) {
       const VarDecl *variable = rootOfPointer(argument).variable;
-      if (!variable || mayBeGlobal(unit, variable->getType()))
+      if (!variable || mayBeGlobal(spaceOf(variable)))
         pointers.push_back(argument);
     }
   return pointers;
@@ -81,7 +89,7 @@ SmallVector<const Expr *, 2> pointersWrittenAt(const Unit &unit, const Stmt *nod
         written.insert(bufferOf(unit, pointer));
     });
   return llvm::map_to_vector<2>(written, [&](const ParmVarDecl *parameter) {
-    return parameter ? call->getArg(parameter->getFunctionScopeIndex()) : nullptr;
+    return parameter ? argumentsOf(call)[parameter->getFunctionScopeIndex()] : nullptr;
   });
 }
 
@@ -92,8 +100,7 @@ std::optional<Load> loadAt(const Unit &unit, const Stmt *node) {
     if (!callsBuiltin(call, Builtin::VectorLoad))
       return std::nullopt;
     const Expr *pointer = call->getArg(1)->IgnoreParenImpCasts();
-    const QualType type = pointer->getType();
-    const Space space = spaceOf(unit, type->isArrayType() ? type : type->getPointeeType());
+    const Space space = spaceBehind(unit, pointer);
     return isBuffer(space)
                ? std::optional(Load{call, rootOfPointer(call->getArg(1)).pointer, space})
                : std::nullopt;
@@ -105,7 +112,7 @@ std::optional<Load> loadAt(const Unit &unit, const Stmt *node) {
   for (const ExtVectorElementExpr *part;
        (part = dyn_cast<ExtVectorElementExpr>(lvalue)) && !part->isArrow();)
     lvalue = part->getBase()->IgnoreParens();
-  const Space space = spaceOf(unit, lvalue->getType());
+  const Space space = spaceOf(unit, lvalue);
   return isBuffer(space) ? std::optional(Load{lvalue, rootOfLValue(lvalue).pointer, space})
                          : std::nullopt;
 }

@@ -1,5 +1,8 @@
 #include "analysis/memory/Pointers.h"
 
+#include "analysis/memory/Spaces.h"
+#include "analysis/memory/Uses.h"
+
 using namespace clang;
 
 namespace unspill {
@@ -7,8 +10,9 @@ namespace unspill {
 const Expr *baseOf(const Expr *lvalue) {
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
     return subscript->getBase();
+  // A member that is a reference, or static, is somewhere else.
   if (const auto *member = dyn_cast<MemberExpr>(lvalue))
-    return member->getBase();
+    return isOwnMember(member) ? member->getBase() : nullptr;
   if (const auto *component = dyn_cast<ExtVectorElementExpr>(lvalue))
     return component->getBase();
   return nullptr;
@@ -18,6 +22,9 @@ Root rootOfLValue(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParens();
   if (const auto *name = dyn_cast<DeclRefExpr>(lvalue))
     return {dyn_cast<VarDecl>(name->getDecl())};
+  if (const auto *conversion = dyn_cast<ImplicitCastExpr>(lvalue);
+      conversion && conversion->getCastKind() == CK_NoOp)
+    return rootOfLValue(conversion->getSubExpr());
   if (const Expr *base = baseOf(lvalue))
     return base->getType()->isPointerType() ? rootOfPointer(base) : rootOfLValue(base);
   if (const auto *op = dyn_cast<UnaryOperator>(lvalue); op && op->getOpcode() == UO_Deref)
@@ -42,12 +49,12 @@ Root rootOfPointer(const Expr *pointer) {
 }
 
 bool mayBePrivate(const Unit &unit, QualType object) {
-  return llvm::is_contained({Space::Private, Space::Generic}, spaceOf(unit, object));
+  return llvm::is_contained({Space::Private, Space::Generic}, languageOf(unit).spaceOf(object));
 }
 
 bool holdsPrivatePointer(const Unit &unit, QualType type) {
   const Type *element = type->getBaseElementTypeUnsafe();
-  if (element->isPointerType())
+  if (element->isPointerType() || element->isReferenceType())
     return mayBePrivate(unit, element->getPointeeType());
   const RecordDecl *record = element->getAsRecordDecl();
   return record && llvm::any_of(record->fields(), [&](const FieldDecl *field) {
@@ -57,8 +64,7 @@ bool holdsPrivatePointer(const Unit &unit, QualType type) {
 
 bool storesToLocal(const Unit &unit, const Stmt *statement) {
   const auto *op = dyn_cast<BinaryOperator>(statement);
-  return op && op->getOpcode() == BO_Assign &&
-         spaceOf(unit, op->getLHS()->getType()) == Space::Local;
+  return op && op->getOpcode() == BO_Assign && spaceOf(unit, op->getLHS()) == Space::Local;
 }
 
 } // namespace unspill

@@ -2,6 +2,9 @@
 
 #include "analysis/memory/Elements.h"
 #include "analysis/memory/Pointers.h"
+#include "source/parse/Lowering.h"
+
+#include <clang/AST/StmtCXX.h>
 
 using namespace clang;
 
@@ -10,13 +13,19 @@ namespace {
 
 void reachCall(const Unit &unit, const CallExpr *call, const Expr *argument, Reach &reach) {
   reach.whole = call;
-  const unsigned position = llvm::find(call->arguments(), argument) - call->arg_begin();
-  const Expr *last = call->getArg(call->getNumArgs() - 1);
-  if (const FunctionDecl *helper = definitionCalledBy(call);
-      helper && position < helper->getNumParams()) {
+  const unsigned position = llvm::find(argumentsOf(call), argument) - argumentsOf(call).begin();
+  const FunctionDecl *helper = definitionCalledBy(call);
+  if (lambdaBehind(call) ||
+      (helper && (argument == objectOf(call) || position < helper->getNumParams()))) {
     reach.kind = Reach::Pass;
-    reach.parameter = helper->getParamDecl(position);
+    reach.parameter =
+        helper && argument != objectOf(call) ? helper->getParamDecl(position) : nullptr;
     return;
+  }
+  if (isBulkOperation(call)) {
+    reach.kind = argument == call->getArg(0) ? Reach::Write : Reach::Read;
+    reach.isStraight = false;
+    return reach.indices.push_back(call->getArg(2));
   }
   switch (const Builtin::Kind kind = builtinOf(call).value_or(Builtin{}).kind) {
   case Builtin::VectorLoad:
@@ -28,7 +37,7 @@ void reachCall(const Unit &unit, const CallExpr *call, const Expr *argument, Rea
     return;
   case Builtin::Shuffle:
     reach.kind = Reach::Read;
-    return reach.indices.append(scalarsOf(unit, last));
+    return reach.indices.append(scalarsOf(unit, call->getArg(call->getNumArgs() - 1)));
   default:
     return;
   }
@@ -50,16 +59,39 @@ void reachVariable(const Stmt *user, const Expr *pointer, Reach &reach) {
     reach.kind = Reach::Pointer;
 }
 
+/// Follows an lvalue that is lent, passed by reference or bound to one. Returns whether it is.
+bool reachReference(const Unit &unit, const Stmt *user, const Expr *lvalue, Reach &reach) {
+  const auto *method = dyn_cast_or_null<MemberExpr>(user);
+  if (method && isa<CXXMethodDecl>(method->getMemberDecl()))
+    user = unit.parent(method);
+  if (const auto *call = dyn_cast_or_null<CallExpr>(user)) {
+    reachCall(unit, call, lvalue, reach);
+    if (!holdsArray(lvalue->getType()) && borrowerOf(unit, {Access::Address, lvalue, call}))
+      reach.kind = Reach::Write;
+    else if (isStandardArray(lvalue->getType()) && objectOf(call)) {
+      reach.kind = Reach::Write;
+      if (isa<CXXOperatorCallExpr>(call))
+        llvm::append_range(reach.indices, argumentsOf(call));
+    }
+    return true;
+  }
+  if (!isa_and_nonnull<DeclStmt>(user))
+    return false;
+  reach.kind = Reach::Pointer;
+  reach.isStraight = false;
+  return true;
+}
+
 } // namespace
 
-Reach reachOf(const Unit &unit, const DeclRefExpr *name) {
+Reach reachOf(const Unit &unit, const Expr *name) {
   Reach reach{.name = name, .whole = name};
   if (accessOf(unit, name).kind == Access::Unevaluated) {
     reach.kind = Reach::Size;
     return reach;
   }
   // Until its value is loaded, a pointer variable is not the storage that it leads to.
-  bool isVariable = name->getType()->isPointerType();
+  bool isVariable = name->getType()->isPointerType() && name->isGLValue();
   for (const Expr *inner = name;;) {
     const Stmt *parent = unit.parent(inner);
     const auto *outer = dyn_cast_or_null<Expr>(parent);
@@ -88,11 +120,16 @@ Reach reachOf(const Unit &unit, const DeclRefExpr *name) {
           reachCall(unit, call, outer, reach);
         return reach;
       }
-    } else if (isa_and_nonnull<ParenExpr>(parent)) {
+    } else if (isa_and_nonnull<ParenExpr>(parent) ||
+               (conversion && conversion->isGLValue() && isa<ImplicitCastExpr>(conversion) &&
+                conversion->getCastKind() == CK_NoOp)) {
       // They change nothing.
     } else if (isVariable) {
       return reach;
-    } else if (conversion && outer->getType()->isPointerType()) {
+    } else if (inner->isGLValue() && reachReference(unit, parent, inner, reach)) {
+      return reach;
+    } else if (conversion && (outer->getType()->isPointerType() ||
+                              conversion->getCastKind() == CK_LValueBitCast)) {
       reach.isStraight &= isa<ImplicitCastExpr>(conversion);
     } else if (subscript && subscript->getBase() == inner) {
       reach.indices.push_back(subscript->getIdx());
@@ -131,6 +168,9 @@ Aliases::Aliases(const Unit &unit, const VarDecl *variable) : storage(variable) 
         else if (isa_and_nonnull<DeclStmt>(parent))
           forEachVariable(parent,
                           [&](const VarDecl *v) { target = v->getInit() == node ? v : target; });
+        if (target && target->getType()->isReferenceType() && !assignment &&
+            liesIn(cast<Expr>(node)))
+          references.insert(target);
         if (target && target->getType()->isPointerType() && isPrivate(target) &&
             leadsInto(cast<Expr>(node)))
           pointers.insert(target);
@@ -138,8 +178,9 @@ Aliases::Aliases(const Unit &unit, const VarDecl *variable) : storage(variable) 
   };
   if (storage)
     followUses(storage);
-  for (size_t next = 0; next < pointers.size(); ++next)
-    followUses(pointers[next]);
+  for (size_t pointer = 0, reference = 0;
+       pointer < pointers.size() || reference < references.size();)
+    followUses(pointer < pointers.size() ? pointers[pointer++] : references[reference++]);
 }
 
 bool Aliases::leadsInto(const Expr *pointer) const {
@@ -163,6 +204,10 @@ bool Aliases::leadsInto(const Expr *pointer) const {
 
 bool Aliases::liesIn(const Expr *lvalue) const {
   lvalue = lvalue->IgnoreParens();
+  if (const auto *conversion = dyn_cast<CastExpr>(lvalue); conversion && conversion->isGLValue())
+    return liesIn(conversion->getSubExpr());
+  if (isa<DeclRefExpr>(lvalue) && references.contains(variableNamedBy(lvalue)))
+    return true;
   if (const Expr *base = baseOf(lvalue))
     return base->getType()->isPointerType() ? leadsInto(base) : liesIn(base);
   if (const auto *op = dyn_cast<UnaryOperator>(lvalue))

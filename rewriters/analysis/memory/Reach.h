@@ -21,19 +21,20 @@ struct Reach {
     Escape,
   };
   Kind kind = Escape;
-  const clang::DeclRefExpr *name;
+  const clang::Expr *name;
   /// The lvalue that is read or written, or the call, or else the last expression that it reaches.
   const clang::Expr *whole = nullptr;
   /// All that has a say in which element it is.
   llvm::SmallVector<const clang::Expr *, 2> indices;
-  /// For Pass.
+  /// For Pass; null if it is the object of a method, or is captured by a lambda.
   const clang::ParmVarDecl *parameter = nullptr;
 
   /// Whether the way there has no cast, no ?: and no address of the whole.
   bool isStraight = true;
 };
 
-Reach reachOf(const Unit &unit, const clang::DeclRefExpr *name);
+/// `name` is the name of a variable, or `this`.
+Reach reachOf(const Unit &unit, const clang::Expr *name);
 
 /// The pointers of one function that may lead into a variable.
 class Aliases {
@@ -46,6 +47,8 @@ public:
   /// Whether `lvalue` may be a part of the storage.
   bool liesIn(const clang::Expr *lvalue) const;
 
+  /// The references that are bound to the storage, or to a part of it.
+  llvm::SmallSetVector<const clang::VarDecl *, 2> references;
   /// The pointer variables, in the order in which they were found.
   llvm::SmallSetVector<const clang::VarDecl *, 4> pointers;
 

@@ -3,6 +3,7 @@
 #include "analysis/loops/CountedLoop.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
+#include "source/parse/Lowering.h"
 #include "source/text/Suppression.h"
 
 using namespace clang;
@@ -34,7 +35,8 @@ bool hasPlainElements(const VarDecl *array) {
             }));
   };
   return array->getType()->isConstantArrayType() && !array->getType().isVolatileQualified() &&
-         array->hasInit() && !languageOf(array->getASTContext()).isHandle(array->getType()) &&
+         (array->hasInit() || spaceOf(array) == Space::Constant) && isPlainData(array->getType()) &&
+         !languageOf(array->getASTContext()).isHandle(array->getType()) &&
          !holdsPointer(holdsPointer, array->getType());
 }
 
@@ -42,7 +44,9 @@ bool hasPlainElements(const VarDecl *array) {
 
 const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
-  if (!helper || isKernel(*helper) || helper->hasAttr<OverloadableAttr>() ||
+  if (!helper || isKernel(*helper) || isa<CXXMethodDecl>(helper) || !helper->getIdentifier() ||
+      helper->isTemplateInstantiation() || helper->isConstexpr() ||
+      helper->hasAttr<OverloadableAttr>() ||
       (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
       !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
@@ -53,12 +57,15 @@ const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
 
 Reach tableUseOf(const Unit &unit, const DeclRefExpr *name) {
   Reach use = reachOf(unit, name);
+  if (use.kind == Reach::Pass && !use.parameter)
+    use.kind = Reach::Escape;
   // The address space of a pointer that a typedef hides cannot be changed.
   const bool isPassed = use.kind == Reach::Pass && use.parameter->getType()->isPointerType() &&
-                        !use.parameter->getOriginalType()->getAs<TypedefType>() &&
-                        rewritableHelper(unit, cast<CallExpr>(use.whole)) &&
+                        (!has(unit, Feature::SpacesInTypes) ||
+                         (!use.parameter->getOriginalType()->getAs<TypedefType>() &&
+                          rewritableHelper(unit, cast<CallExpr>(use.whole)))) &&
                         isOnlyRead(unit, use.parameter);
-  if (use.kind == Reach::Pass && !use.parameter->getType()->isPointerType())
+  if (use.kind == Reach::Pass && use.parameter->getType()->isRecordType())
     use.kind = Reach::Read;
   else if (!use.isStraight || (use.kind != Reach::Read && use.kind != Reach::Size && !isPassed))
     use.kind = Reach::Escape;
@@ -67,7 +74,7 @@ Reach tableUseOf(const Unit &unit, const DeclRefExpr *name) {
 
 bool wantsLocalCopy(const Unit &unit, const Reach &use) {
   if ((use.kind != Reach::Read && use.kind != Reach::Pass) ||
-      isSuppressed(unit.text().str(), unit.offset(use.name->getLocation()), "stage-table"))
+      isSuppressed(unit.text().str(), unit.offset(use.name->getExprLoc()), "stage-table"))
     return false;
   if (use.kind == Reach::Pass)
     return true;
@@ -75,13 +82,14 @@ bool wantsLocalCopy(const Unit &unit, const Reach &use) {
   if (user && storesToLocal(unit, user) &&
       llvm::none_of(use.indices, [&](const Expr *index) { return readsMemory(unit, index); }))
     return false;
-  return isa<ParmVarDecl>(use.name->getDecl()) ||
+  return isa<ParmVarDecl>(variableNamedBy(use.name)) ||
          !llvm::all_of(use.indices,
                        [&](const Expr *index) { return followsCounters(unit, index); });
 }
 
 bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
   if (!isPrivate(variable) || !hasPlainElements(variable) ||
+      unit.namesTemplateParameter(variable->getSourceRange()) ||
       !unit.isInText(variable->getLocation()))
     return false;
 
@@ -95,8 +103,7 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
 }
 
 bool isConstantTable(const VarDecl *variable) {
-  return languageOf(variable->getASTContext()).spaceOf(variable->getType()) == Space::Constant &&
-         hasPlainElements(variable);
+  return spaceOf(variable) == Space::Constant && hasPlainElements(variable);
 }
 
 std::uint64_t bytesOf(const VarDecl *variable) {

@@ -1,5 +1,10 @@
 #include "analysis/memory/Uses.h"
 
+#include "analysis/memory/Spaces.h"
+#include "source/parse/Lowering.h"
+
+#include <clang/AST/StmtCXX.h>
+
 using namespace clang;
 
 namespace unspill {
@@ -14,8 +19,13 @@ bool isDecay(const Stmt *node) {
 const Expr *containerOf(const Expr *expr) {
   if (const auto *parens = dyn_cast<ParenExpr>(expr))
     return parens->getSubExpr();
+  // C++ adds `const` by a conversion.
+  if (const auto *conversion = dyn_cast<ImplicitCastExpr>(expr);
+      conversion && conversion->getCastKind() == CK_NoOp && conversion->isGLValue() &&
+      !isa<OpaqueValueExpr>(conversion->getSubExpr()))
+    return conversion->getSubExpr();
   if (const auto *member = dyn_cast<MemberExpr>(expr))
-    return member->isArrow() ? nullptr : member->getBase();
+    return member->isArrow() || !isOwnMember(member) ? nullptr : member->getBase();
   if (const auto *component = dyn_cast<ExtVectorElementExpr>(expr))
     return component->isArrow() ? nullptr : component->getBase();
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(expr))
@@ -38,9 +48,20 @@ const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
     return nullptr;
   if (!isPrivate(variable)) {
     const QualType type = variable->getType();
-    const bool isConstant = type.isConstQualified() || spaceOf(unit, type) == Space::Constant;
+    // The host can overwrite a variable that it can name.
+    const bool isConstant =
+        has(unit, Feature::SpacesInTypes)
+            ? type.isConstQualified() || spaceOf(variable) == Space::Constant
+            : variable->isConstexpr() ||
+                  (type.isConstant(unit.ast()) && spaceOf(variable) == Space::Global &&
+                   (!variable->hasAttr<CUDADeviceAttr>() ||
+                    variable->getAttr<CUDADeviceAttr>()->isImplicit()));
     return isConstant && !type.isVolatileQualified() ? variable->getInit() : nullptr;
   }
+  // Nothing can change a constant, whatever it is lent to.
+  if (unit.ast().getLangOpts().CPlusPlus && variable->getType().isConstQualified() &&
+      variable->getType()->isArithmeticType() && !variable->getType().isVolatileQualified())
+    return variable->getInit();
   const bool changes = variable->getType().isVolatileQualified() ||
                        llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
                          const Access access = accessOf(unit, use);
@@ -50,6 +71,27 @@ const Expr *findOnlyValue(const Unit &unit, const VarDecl *variable) {
 }
 
 } // namespace
+
+bool isOwnMember(const MemberExpr *member) {
+  return isa<FieldDecl>(member->getMemberDecl()) &&
+         !member->getMemberDecl()->getType()->isReferenceType();
+}
+
+const CallExpr *borrowerOf(const Unit &unit, const Access &access) {
+  const Stmt *user = access.kind == Access::Address ? access.operation : nullptr;
+  if (isa_and_nonnull<MemberExpr>(user) &&
+      isa<CXXMethodDecl>(cast<MemberExpr>(user)->getMemberDecl()))
+    user = unit.parent(user);
+  const auto *call = dyn_cast_or_null<CallExpr>(user);
+  if (!call || !call->getDirectCallee() || access.target->getType()->isArrayType() ||
+      mayTakeAddresses(*call->getDirectCallee()))
+    return nullptr;
+  // What it returns may be the target again.
+  const Access::Kind result = call->isGLValue() ? accessOf(unit, call).kind : Access::Read;
+  return !call->getType()->isPointerType() && (result != Access::Address || unit.isStatement(call))
+             ? call
+             : nullptr;
+}
 
 const Expr *aggregateOf(const ArraySubscriptExpr *subscript) {
   const Expr *base = subscript->getBase();
@@ -66,7 +108,7 @@ Access accessOf(const Unit &unit, const Expr *lvalue) {
     if (!outer || containerOf(outer) != inner)
       break;
     inner = outer;
-    if (!isa<ParenExpr>(outer))
+    if (!isa<ParenExpr, ImplicitCastExpr>(outer))
       target = outer;
   }
   for (const Stmt *above = parent; isa_and_nonnull<Expr>(above); above = unit.parent(above))
@@ -99,8 +141,7 @@ const Expr *storedBy(const Stmt *node) {
 }
 
 bool isPrivate(const VarDecl *variable) {
-  return variable->hasLocalStorage() &&
-         languageOf(variable->getASTContext()).spaceOf(variable->getType()) == Space::Private;
+  return variable->hasLocalStorage() && spaceOf(variable) == Space::Private;
 }
 
 bool isPlain(const Unit &unit, const VarDecl *variable) {
@@ -156,8 +197,8 @@ const NamedDecl *localNamed(const Unit &unit, const FunctionDecl &function, Stri
     if (found)
       return found;
   }
-  const auto *parameter = llvm::find_if(function.parameters(),
-                                        [&](const ParmVarDecl *p) { return p->getName() == name; });
+  const auto *parameter = llvm::find_if(
+      function.parameters(), [&](const ParmVarDecl *p) { return identifierOf(p) == name; });
   return parameter == function.param_end() ? nullptr : *parameter;
 }
 
@@ -166,7 +207,8 @@ bool isUnconditionalIn(const Unit &unit, const Stmt *node, const Stmt *outer) {
     const Stmt *parent = unit.parent(node);
     const auto *binary = dyn_cast<BinaryOperator>(parent);
     const bool branches =
-        isa<AbstractConditionalOperator, IfStmt, SwitchStmt, WhileStmt, ForStmt>(parent) ||
+        isa<AbstractConditionalOperator, IfStmt, SwitchStmt, WhileStmt, ForStmt, CXXForRangeStmt>(
+            parent) ||
         (binary && binary->isLogicalOp());
     const auto *call = dyn_cast<CallExpr>(parent);
     if (isa<DoStmt, UnaryExprOrTypeTraitExpr, SwitchCase, StmtExpr, BlockExpr, ChooseExpr,

@@ -21,6 +21,13 @@ struct Access {
 
 Access accessOf(const Unit &unit, const clang::Expr *lvalue);
 
+/// Whether the member lies within its object, unlike a reference, a static one or a method.
+bool isOwnMember(const clang::MemberExpr *member);
+
+/// The call to which an access lends its target, by reference or as a method's object, if that
+/// keeps no address of it. Null for any other access.
+const clang::CallExpr *borrowerOf(const Unit &unit, const Access &access);
+
 /// The array or vector that a subscript picks from directly; null if it goes through a pointer.
 const clang::Expr *aggregateOf(const clang::ArraySubscriptExpr *subscript);
 /// The variable that an lvalue is a part of; null if it is reached through a pointer.

@@ -6,6 +6,7 @@
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Kernel.h"
+#include "analysis/memory/Spaces.h"
 #include "source/text/Suppression.h"
 
 using namespace clang;
@@ -22,10 +23,10 @@ bool touchesOtherMemory(const Unit &unit, const Stmt *root, const Uniformity &un
       return llvm::any_of(call->arguments(), [&](const Expr *argument) {
         const QualType pointee = argument->getType()->getPointeeType();
         return languageOf(unit).isHandle(argument->getType()) ||
-               (!pointee.isNull() && spaceOf(unit, pointee) == Space::Global &&
+               (!pointee.isNull() && spaceBehind(unit, argument) == Space::Global &&
                 !uniformity.isUniform(call));
       });
-    const Space space = spaceOf(unit, part->getType());
+    const Space space = spaceOf(unit, part);
     return part->isLValue() && (space == Space::Global || space == Space::Local) &&
            uniformity.addressVariation(part) != 0;
   });
@@ -133,7 +134,8 @@ std::optional<Slot> Planner::layOut(const Hoist &hoist) const {
 Outcome Planner::checkArrival(const Hoist &hoist, std::optional<IdleItems> &idle) const {
   idle.reset();
   if (uniformity.isReachedByAll(hoist.anchor))
-    return checkNoWayRound(unit, kernel, hoist.anchor);
+    return has(unit, Feature::BarriersInBranches) ? std::nullopt
+                                                  : checkNoWayRound(unit, kernel, hoist.anchor);
   if (hoist.levels.empty())
     return Refusal{unit.place(hoist.anchor),
                    "only some work-items get here, so no barrier can stand here"};

@@ -3,6 +3,7 @@
 #include "analysis/loops/CountedLoop.h"
 #include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
+#include "source/parse/Lowering.h"
 
 using namespace clang;
 
@@ -32,12 +33,13 @@ Outcome addDeclaration(const Unit &unit, const DeclStmt *statement, IdleItems &i
   };
   for (const Decl *decl : statement->decls()) {
     const auto *variable = dyn_cast<VarDecl>(decl);
-    const Expr *value = variable && isPrivate(variable) ? variable->getInit() : nullptr;
+    const Expr *value = variable && variable->hasLocalStorage() ? variable->getInit() : nullptr;
     if (!value || (isHarmless(unit, value) && !findNode<DeclRefExpr>(value, isStale)))
       continue;
     // A later declarator would run before this one's effect.
     if (isa<InitListExpr>(value->IgnoreImpCasts()) || variable->getType()->isArrayType() ||
-        (!statement->isSingleDecl() && !isPure(unit, value)))
+        !isPrivate(variable) || variable->getInitStyle() != VarDecl::CInit ||
+        !isPlainData(variable->getType()) || (!statement->isSingleDecl() && !isPure(unit, value)))
       return Refusal{unit.place(variable->getLocation()),
                      "idle work-items cannot skip the initialiser of " + quote(variable),
                      "assign to it after its declaration"};
@@ -81,7 +83,7 @@ Outcome findIdleItems(const Unit &unit, const FunctionDecl &kernel, const Unifor
   if (unit.parent(outermost) != body || findNode<LabelStmt>(body))
     return apart;
 
-  if (!languageOf(unit).has(Feature::LocalAtomics, unit.ast()))
+  if (!has(unit, Feature::LocalAtomics))
     return Refusal{unit.place(loop), "only some work-items get here, and this version of the "
                                      "language has no atomics to tell whether any does"};
   idle.isFollowed = body->body_back() != outermost;

@@ -3,6 +3,9 @@
 #include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
+#include "analysis/memory/Spaces.h"
+
+#include <clang/AST/StmtCXX.h>
 
 using namespace clang;
 
@@ -27,12 +30,12 @@ bool isEntryInto(const Unit &unit, const Stmt *node, const Stmt *region) {
 
 /// Whether a build option sets the type of the value, as opposed to a number in it.
 bool hasGenericElement(const Unit &unit, const Expr *load) {
-  return findNode<Expr>(load, [&](const Expr *part) {
-    if (const auto *conversion = dyn_cast<ExplicitCastExpr>(part))
-      return unit.isGeneric(conversion->getTypeInfoAsWritten()->getTypeLoc());
-    return isa<DeclRefExpr>(part) && variableNamedBy(part) &&
-           hasGenericType(unit, variableNamedBy(part));
-  });
+  return hasGenericLayout(unit, load->getType()) || findNode<Expr>(load, [&](const Expr *part) {
+           if (const auto *conversion = dyn_cast<ExplicitCastExpr>(part))
+             return unit.isGeneric(conversion->getTypeInfoAsWritten()->getTypeLoc());
+           return isa<DeclRefExpr>(part) && variableNamedBy(part) &&
+                  hasGenericType(unit, variableNamedBy(part));
+         });
 }
 
 Refusal mayBeAnything(const Unit &unit, const Expr *option) {
@@ -98,7 +101,8 @@ Outcome UniformLoads::traceVariable(Hoist &hoist, Region region, const DeclRefEx
   };
   const bool isInside = llvm::any_of(
       region, [&](const Stmt *statement) { return isDeclaredIn(unit, variable, statement); });
-  if (!isPrivate(variable) && !isInside && spaceOf(unit, variable->getType()) != Space::Local)
+  if (!isPrivate(variable) && !variable->getType()->isReferenceType() && !isInside &&
+      spaceOf(variable) != Space::Local)
     return std::nullopt;
   if (!isPlain(unit, variable))
     return refuse("which may change unseen");
@@ -132,9 +136,12 @@ Outcome UniformLoads::traceExpression(Hoist &hoist, Region region, const Expr *e
       refusal = traceVariable(hoist, region, name);
     else if (storedBy(part) || isa<StmtExpr>(part) ||
              (call && builtinOf(call).value_or(Builtin{}).readsMemory()) ||
-             (part->isLValue() && spaceOf(unit, part->getType()) == Space::Local) ||
-             (part->isLValue() && mayBePrivate(unit, part->getType()) &&
-              rootOfLValue(part).pointer))
+             (part->isLValue() && spaceOf(unit, part) == Space::Local) ||
+             isa<CXXConstructExpr>(part) ||
+             (part->isLValue() &&
+              llvm::is_contained({Space::Private, Space::Generic}, spaceOf(unit, part)) &&
+              !rootOfLValue(part).variable &&
+              (rootOfLValue(part).pointer || unit.ast().getLangOpts().CPlusPlus)))
       refusal = Refusal{unit.place(part), unit.quote(part) + " cannot be evaluated ahead of time"};
     return refusal.has_value();
   });
@@ -163,7 +170,7 @@ Outcome UniformLoads::trace(Hoist &hoist, Region region) const {
         return refusal;
     if (const Stmt *obstacle = findNode(statement, [&](const Stmt *node) {
           const auto *declaration = dyn_cast<DeclStmt>(node);
-          return isa<LabelStmt>(node) || isEntryInto(unit, node, statement) ||
+          return isa<LabelStmt, CXXForRangeStmt>(node) || isEntryInto(unit, node, statement) ||
                  (declaration && !llvm::all_of(declaration->decls(), llvm::IsaPred<VarDecl>));
         }))
       return Refusal{unit.place(obstacle), "a load cannot be moved above a label or a type"};

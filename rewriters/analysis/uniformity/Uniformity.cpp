@@ -4,6 +4,8 @@
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
+#include "analysis/memory/Spaces.h"
+#include "analysis/memory/Uses.h"
 #include "analysis/uniformity/Branches.h"
 #include "analysis/values/Constants.h"
 
@@ -14,9 +16,10 @@ using namespace clang;
 namespace unspill {
 namespace {
 
+bool isPrivateOrUnknown(Space space) { return space == Space::Private || space == Space::Generic; }
+
 bool isSharedAndVolatile(const Unit &unit, const Expr *lvalue) {
-  return lvalue->getType().isVolatileQualified() &&
-         spaceOf(unit, lvalue->getType()) != Space::Private;
+  return lvalue->getType().isVolatileQualified() && spaceOf(unit, lvalue) != Space::Private;
 }
 
 } // namespace
@@ -34,7 +37,8 @@ Dimensions Uniformity::sourceOf(const Stmt *node) const {
   const auto *conversion = dyn_cast<CastExpr>(node);
   const auto option = conversion ? unit.optionAt(conversion->getSubExpr()) : std::nullopt;
 
-  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr>(node) ||
+  const bool isOwn = isa<AsmStmt, AtomicExpr, RecoveryExpr, BlockExpr, CXXConstructExpr,
+                         CXXDefaultArgExpr, CXXDefaultInitExpr, CXXThisExpr, CXXNewExpr>(node) ||
                      (option && !option->isConstant && purpose == Purpose::Proof) ||
                      (conversion && conversion->getCastKind() == CK_PointerToIntegral &&
                       holdsPrivatePointer(unit, conversion->getSubExpr()->getType()));
@@ -51,7 +55,8 @@ public:
     for (const ParmVarDecl *parameter : function.parameters())
       slots.try_emplace(parameter, slots.size() + 1);
     forEachVariable(function.getBody(), [&](const VarDecl *variable) {
-      if (mayBePrivate(unit, variable->getType()))
+      if (isPrivate(variable) ||
+          (has(unit, Feature::SpacesInTypes) && mayBePrivate(unit, variable->getType())))
         slots.try_emplace(variable, slots.size() + 1);
     });
     findExposed(function.getBody(), false);
@@ -169,16 +174,28 @@ private:
     return varies;
   }
 
+  Slots slotsAt(const Expr *lvalue) const {
+    return isPrivateOrUnknown(spaceOf(unit, lvalue))
+               ? slotsAt(rootOfLValue(lvalue), lvalue->getType())
+               : Slots();
+  }
+
+  /// References are not followed: what one leads to, or could, always varies.
+  bool mayBeReferred(const Expr *lvalue) const {
+    if (!unit.ast().getLangOpts().CPlusPlus || !isPrivateOrUnknown(spaceOf(unit, lvalue)))
+      return false;
+    const VarDecl *variable = rootOfLValue(lvalue).variable;
+    return !variable || !isPlain(unit, variable);
+  }
+
   Dimensions load(const Expr *lvalue) const {
-    return isSharedAndVolatile(unit, lvalue)
+    return isSharedAndVolatile(unit, lvalue) || mayBeReferred(lvalue)
                ? AllDimensions
-               : result.addresses.lookup(lvalue->IgnoreParens()) |
-                     read(slotsAt(rootOfLValue(lvalue), lvalue->getType()));
+               : result.addresses.lookup(lvalue->IgnoreParens()) | read(slotsAt(lvalue));
   }
 
   void store(const Expr *lvalue, Dimensions value) {
-    write(slotsAt(rootOfLValue(lvalue), lvalue->getType()), value,
-          isa<DeclRefExpr>(lvalue->IgnoreParens()));
+    write(slotsAt(lvalue), value, isa<DeclRefExpr>(lvalue->IgnoreParens()));
   }
 
   Dimensions evaluateCall(const CallExpr *call) {
@@ -199,6 +216,15 @@ private:
         written.append(targets);
     }
     result.pointees[call] |= read(reached);
+    // Nor is what a call reads through one.
+    if (unit.ast().getLangOpts().CPlusPlus &&
+        (call->isGLValue() || llvm::any_of(call->arguments(), std::mem_fn(&Expr::isGLValue)) ||
+         objectOf(call) || llvm::any_of(call->arguments(), [&](const Expr *argument) {
+           return holdsPrivatePointer(unit, argument->getType()) &&
+                  (!argument->getType()->isPointerType() ||
+                   isPrivateOrUnknown(spaceBehind(unit, argument)));
+         })))
+      return AllDimensions;
     const Dimensions varies = summary.sources | operandsOf(call) | read(reached);
     write(written, varies, false);
     return varies;
@@ -216,8 +242,11 @@ private:
         store(output, AllDimensions);
       write(exposed, AllDimensions, false);
     }
-    if (const auto *call = dyn_cast<CallExpr>(node))
+    if (const auto *call = dyn_cast<CallExpr>(node)) {
+      if (call->isGLValue())
+        raise(result.addresses[call], AllDimensions);
       return evaluateCall(call);
+    }
     if (result.sourceOf(node))
       return AllDimensions;
     if (const Expr *target = storedBy(node)) {
@@ -231,7 +260,9 @@ private:
         conversion && conversion->getCastKind() == CK_LValueToRValue)
       return load(conversion->getSubExpr());
     if (const auto *expr = dyn_cast<Expr>(node); expr && expr->isLValue()) {
-      raise(result.addresses[expr], operandsOf(expr));
+      const VarDecl *named = isa<DeclRefExpr>(expr) ? variableNamedBy(expr) : nullptr;
+      raise(result.addresses[expr],
+            named && named->getType()->isReferenceType() ? AllDimensions : operandsOf(expr));
       return load(expr);
     }
     return isa<UnaryExprOrTypeTraitExpr>(node) ? 0 : operandsOf(node);
@@ -323,7 +354,7 @@ Uniformity::Summary Uniformity::summaryOf(const FunctionDecl &helper) {
 void Uniformity::add(const FunctionDecl &function) {
   if (!known.insert(&function).second)
     return;
-  const std::vector<CallSite> calls = callsTo(function);
+  const std::vector<CallSite> calls = callsTo(unit, function);
   const bool areCallersKnown =
       !calls.empty() && (purpose == Purpose::Estimate || !unit.mayHaveUnseenCallers(function));
   const Dimensions unknown = areCallersKnown || isKernel(function) ? 0 : AllDimensions;
@@ -332,7 +363,7 @@ void Uniformity::add(const FunctionDecl &function) {
   Dimensions control = unknown;
   for (const auto &[caller, call] : calls) {
     add(*caller);
-    for (auto [parameter, argument] : llvm::zip(parameters, call->arguments()))
+    for (auto [parameter, argument] : llvm::zip(parameters, argumentsOf(call)))
       parameter |= variation(argument);
     outside |= pointees.lookup_or(call, AllDimensions);
     control |= controlVariation(call);

@@ -107,7 +107,10 @@ private:
   }
   Integer combine(BinaryOperatorKind op, const APSInt &left, const APSInt &right) const {
     const bool usesHighBits = op == BO_Div || op == BO_Rem || op == BO_Shr;
-    const bool countWraps = hasAddressWidth && BinaryOperator::isShiftOp(op) && right.uge(32);
+    // C++ does not say what a shift by the width or more gives.
+    const bool countWraps = BinaryOperator::isShiftOp(op) &&
+                            ((hasAddressWidth && right.uge(32)) ||
+                             (unit.ast().getLangOpts().CPlusPlus && right.uge(left.getBitWidth())));
     if (countWraps || (usesHighBits && (isWrapped(left) || isWrapped(right))))
       return std::nullopt;
     Integer result = arithmetic(op, left, right);
@@ -195,7 +198,7 @@ bool Evaluator::pinOperands(const Expr *expr) {
            : isa<UnaryOperator, CStyleCastExpr>(expr);
     const Expr *operand = splitsSums ? cast<Expr>(child)->IgnoreImpCasts() : nullptr;
     const auto option = operand ? unit.optionAt(operand) : std::nullopt;
-    const Integer known = option ? value(operand) : std::nullopt;
+    const Integer known = option && !option->isTyped ? value(operand) : std::nullopt;
     return !known || !known->isSignedIntN(31) ||
            environment.pin("2 * " + option->name.str(), 2 * known->getExtValue());
   });
@@ -212,6 +215,8 @@ Integer Evaluator::compute(const Expr *expr) {
     return value(parens->getSubExpr());
   if (const auto *constant = dyn_cast<ConstantExpr>(expr))
     return value(constant->getSubExpr());
+  if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
+    return value(list->getInit(0));
   if (const auto *cast = dyn_cast<CastExpr>(expr)) {
     const auto *written = dyn_cast<ExplicitCastExpr>(cast);
     if (written && unit.isGeneric(written->getTypeInfoAsWritten()->getTypeLoc()))
@@ -316,7 +321,7 @@ Integer Evaluator::call(const CallExpr *call) {
   const auto builtin = builtinOf(call);
   const Builtin::Kind function = builtin ? builtin->kind : Builtin::Unknown;
   if (builtin ? function == Builtin::Arithmetic || function >= Builtin::Shuffle
-              : !definitionCalledBy(call))
+              : !definitionCalledBy(call) || objectOf(call))
     return std::nullopt;
   SmallVector<APSInt, 3> arguments;
   for (const Expr *argument : call->arguments()) {
@@ -407,7 +412,8 @@ Integer Evaluator::size(const UnaryExprOrTypeTraitExpr *op) {
     return std::nullopt;
   } else if (const VarDecl *variable = variableHolding(op->getArgumentExpr())) {
     sizes = writtenSizesOf(variable);
-    if (llvm::is_contained(sizes, nullptr) && hasGenericSize(unit, variable))
+    if ((llvm::is_contained(sizes, nullptr) && hasGenericSize(unit, variable)) ||
+        hasGenericElements(unit, variable))
       return std::nullopt;
   }
   const QualType type = op->getTypeOfArgument();

@@ -111,8 +111,10 @@ Integer interpret(const Unit &unit, const CallExpr *call, ArrayRef<llvm::APSInt>
   if (depth == 1)
     statements = 0;
   const FunctionDecl *helper = definitionCalledBy(call);
-  if (!helper || depth > DeepestCall || helper->getNumParams() != arguments.size() ||
-      !helper->getFunctionTypeLoc() || unit.isGeneric(helper->getFunctionTypeLoc().getReturnLoc()))
+  // The parameters of its template have no names at the call.
+  if (!helper || helper->isTemplateInstantiation() || depth > DeepestCall ||
+      helper->getNumParams() != arguments.size() || !helper->getFunctionTypeLoc() ||
+      unit.isGeneric(helper->getFunctionTypeLoc().getReturnLoc()))
     return std::nullopt;
   Interpreter interpreter(unit, pin);
   for (const auto &[parameter, argument] : llvm::zip(helper->parameters(), arguments))

@@ -1,6 +1,7 @@
 #include "analysis/values/Pins.h"
 
 #include "analysis/values/Constants.h"
+#include "analysis/values/Types.h"
 
 using namespace clang;
 
@@ -69,12 +70,30 @@ const Expr *findOptionalLayout(const Unit &unit, const VarDecl *variable) {
     const auto *list = dyn_cast<InitListExpr>(value);
     if (!list)
       return nullptr;
+    // Without braces of its own, a member takes as many values as it has room for.
+    const InitListExpr *parts = list->isSemanticForm() ? list : list->getSemanticForm();
+    if (hasGenericLayout(unit, parts->getType()))
+      if (const Expr *elided = findNode<InitListExpr>(parts, [&](const InitListExpr *inner) {
+            const auto isGiven = [&](const Expr *value) {
+              return isa<DeclRefExpr, CallExpr, FloatingLiteral>(value) ||
+                     (isa<IntegerLiteral>(value) && fixedValue(unit, value) != 0);
+            };
+            return inner != parts && !inner->getSyntacticForm() && findNode<Expr>(parts, isGiven);
+          }))
+        return elided;
     // Where the list has room, a macro could stand for several values.
-    const InitListExpr *meaning = list->isSemanticForm() ? list : list->getSemanticForm();
-    const bool hasRoom = meaning->hasArrayFiller() || findNode<ImplicitValueInitExpr>(meaning) ||
+
+    const bool hasRoom = parts->hasArrayFiller() || findNode<ImplicitValueInitExpr>(parts) ||
                          llvm::is_contained(writtenSizesOf(variable), nullptr);
-    for (const Expr *item : (list->getSyntacticForm() ? list->getSyntacticForm() : list)->inits())
-      if (const Expr *found = hasRoom && isOption(item) ? item : find(item))
+    for (const Expr *item :
+         (list->getSyntacticForm() && !unit.ast().getLangOpts().CPlusPlus ? list->getSyntacticForm()
+                                                                          : list)
+             ->inits())
+      if (const Expr *found =
+              hasRoom && isOption(item) &&
+                      !unit.optionAt(item->IgnoreImpCasts()).value_or(Option{}).isTyped
+                  ? item
+                  : find(item))
         return found;
     return nullptr;
   };
@@ -90,6 +109,9 @@ SmallVector<const Expr *, 2> writtenSizesOf(const DeclaratorDecl *array) {
        type && type.getType()->isArrayType();) {
     if (const auto written = type.getAs<ArrayTypeLoc>())
       sizes.push_back(written.getSizeExpr());
+    // The dimensions of a template's argument are written elsewhere.
+    if (type.getAs<SubstTemplateTypeParmTypeLoc>() || type.getAs<DecltypeTypeLoc>())
+      break;
     const auto alias = type.getAs<TypedefTypeLoc>();
     type = alias ? alias.getDecl()->getTypeSourceInfo()->getTypeLoc() : type.getNextTypeLoc();
   }

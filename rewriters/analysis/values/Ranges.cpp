@@ -82,7 +82,7 @@ Interval Ranges::compute(const Expr *expr) {
     return op->getOpcode() == UO_LNot ? Interval{0, 1} : Anything;
   }
   const VarDecl *named = variableNamedBy(expr);
-  return named ? variable(cast<DeclRefExpr>(expr), named) : Anything;
+  return named && isa<DeclRefExpr>(expr) ? variable(cast<DeclRefExpr>(expr), named) : Anything;
 }
 
 Interval Ranges::binary(const BinaryOperator *op) {

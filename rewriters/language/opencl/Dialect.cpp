@@ -1,5 +1,6 @@
 #include "language/opencl/Dialect.h"
 
+#include "language/Hints.h"
 #include "source/parse/Directives.h"
 
 #include <clang/Basic/DiagnosticLex.h>
@@ -12,15 +13,6 @@ using namespace clang;
 
 namespace unspill {
 namespace {
-
-constexpr size_t MaxHintedMacros = 8;
-
-/// The name that the error says is not declared, or nothing.
-StringRef undeclaredName(const Parse::Error &error) {
-  if (error.id != diag::err_undeclared_var_use && error.id != diag::err_unknown_typename)
-    return {};
-  return StringRef(error.text).split('\'').second.split('\'').first;
-}
 
 bool isVendorName(StringRef name) {
   return name.starts_with("amd_") || name.starts_with("arm_") || name.starts_with("intel_");
@@ -50,45 +42,6 @@ std::string vendorBuiltins() {
             "{1} __attribute__((overloadable)) atomic_{0}(volatile {2} {1} *, {1}{3});\n", name,
             type, space, StringRef(name) == "cmpxchg" ? std::string(", ") + type : "");
   return before + "#include <opencl-c.h>\n" + after + "# 1 \"<built-in>\" 2\n";
-}
-
-std::string directivesFor(const HostOptions &host) {
-  // Not among Clang's options, because its own headers test for exactly 3.0.
-  std::string text = host.version == 310
-                         ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
-                           "#define __OPENCL_C_VERSION__ 310\n"
-                         : "";
-  text += "# 1 \"<command line>\" 1\n";
-  std::string macros, includes;
-  for (const auto &[kind, value] : host.definitions) {
-    const auto [name, body] = StringRef(value).split('\n').first.split('=');
-    if (kind == HostOptions::Definition::Include)
-      includes += "#include \"" + absolutePath(value) + "\"\n";
-    else if (kind == HostOptions::Definition::IncludeMacros)
-      // As Clang spells -imacros: it discards the tokens up to the ##.
-      macros += "#__include_macros \"" + absolutePath(value) + "\"\n##\n";
-    else if (kind == HostOptions::Definition::Undefine)
-      text += "#undef " + name.str() + "\n";
-    else
-      // The empty line takes up a backslash at the end.
-      text += "#define " + name.str() + " " + (name == value ? "1" : body.str()) + "\n\n";
-  }
-  return text + "# 1 \"<built-in>\" 2\n" + macros + includes;
-}
-
-/// The macro that the conditional around the #error at `offset` tests.
-std::string macroTestedAt(const Parse &parse, unsigned offset) {
-  const Directives directives(parse.text.str(), parse.ast->getLangOpts(), /*keepWords=*/false);
-  std::vector<std::string> tested;
-  for (const Directive &directive : directives.all) {
-    if (directive.range.begin > offset)
-      break;
-    if (directive.kind == Directive::If)
-      tested.push_back(directive.name);
-    else if (directive.kind == Directive::EndIf && !tested.empty())
-      tested.pop_back();
-  }
-  return tested.empty() ? "" : tested.back();
 }
 
 } // namespace
@@ -159,7 +112,7 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
 
   Setup setup{invocation,
               dialect.vendorBuiltins ? vendorBuiltins() : "#include <opencl-c-base.h>\n",
-              directivesFor(host), llvm::join(arguments, " ")};
+              host.directives(), llvm::join(arguments, " ")};
   setup.key = setup.definitions;
   setup.errors = host.errors;
   HeaderSearchOptions &search = invocation->getHeaderSearchOpts();
@@ -170,29 +123,6 @@ Setup makeSetup(const HostOptions &host, const Dialect &dialect,
   }
   search.AddPath(BuiltinDirectory, frontend::System, false, true);
   return setup;
-}
-
-void addHints(Parse &parse) {
-  const SourceManager &sources = parse.ast->getSourceManager();
-  // Hosts that pass one macro mostly pass several.
-  llvm::SmallSetVector<StringRef, 8> macros;
-  for (const Parse::Error &error : parse.errors)
-    if (const StringRef name = undeclaredName(error); !name.empty() && name == name.upper())
-      macros.insert(name);
-  for (Parse::Error &error : parse.errors) {
-    std::string name = undeclaredName(error).str();
-    if (error.id == diag::err_pp_hash_error && sources.isWrittenInMainFile(error.location))
-      name = macroTestedAt(parse, sources.getFileOffset(error.location));
-    if (!name.empty()) {
-      error.hint = "if the host defines it, add '-- -D" + name + "=VALUE";
-      for (const StringRef other : macros.getArrayRef().take_front(MaxHintedMacros))
-        error.hint += other == name ? "" : " -D" + other.str() + "=VALUE";
-      error.hint += "' or list the options under 'programs' in .unspill.yaml";
-    }
-    if (error.id == diag::err_pp_file_not_found)
-      error.hint = "add '-- -I DIRECTORY', or set 'drop-includes' under 'programs' in "
-                   ".unspill.yaml if the host removes this line";
-  }
 }
 
 } // namespace unspill

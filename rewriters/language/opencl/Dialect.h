@@ -1,7 +1,7 @@
 // What Clang must be told so that it accepts what the author's driver does.
 #pragma once
 
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
 #include "source/parse/Compilation.h"
 
 namespace unspill {
@@ -24,8 +24,5 @@ std::vector<Dialect> dialectsToTry(const Dialect &current, const HostOptions &ho
 /// `directories` are searched for includes after the host's.
 Setup makeSetup(const HostOptions &host, const Dialect &dialect,
                 llvm::ArrayRef<std::string> directories);
-
-/// Adds to the errors that a missing build option could explain how to give that option.
-void addHints(Parse &parse);
 
 } // namespace unspill

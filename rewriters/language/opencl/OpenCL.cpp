@@ -1,5 +1,6 @@
 #include "language/opencl/OpenCL.h"
 
+#include "language/Hints.h"
 #include "language/opencl/Dialect.h"
 #include "source/builds/Options.h"
 #include "source/parse/Walk.h"
@@ -18,7 +19,10 @@ public:
   Setup setUp(const BuildOptions &options, ArrayRef<std::string> directories,
               TrialParse parse) const override;
   void explainErrors(Parse &parse) const override { addHints(parse); }
-  std::map<std::string, std::string> macrosOf(const BuildOptions &options) const override;
+  std::map<std::string, std::string> macrosOf(const BuildOptions &options) const override {
+    return HostOptions(options).macros();
+  }
+  bool runsOnDevice(const FunctionDecl &) const override { return true; }
   std::map<std::string, BuildOptions> otherDialects(const BuildOptions &options,
                                                     const Unit &unit) const override;
   bool isSettled(StringRef macro) const override {
@@ -48,6 +52,7 @@ public:
     return describeOpenCLBuiltin(callee);
   }
   Space spaceOf(QualType object) const override;
+  Space spaceOf(const VarDecl &variable) const override { return spaceOf(variable.getType()); }
   bool isHandle(QualType type) const override {
     return type->getBaseElementTypeUnsafe()->isOpenCLSpecificType() || type->isBlockPointerType();
   }
@@ -59,10 +64,24 @@ public:
     return llvm::is_contained({tok::kw___constant, tok::kw___private, tok::kw___generic}, keyword);
   }
   bool has(Feature feature, const ASTContext &ast) const override {
-    if (feature == Feature::GenericPointers)
+    const unsigned version = ast.getLangOpts().getOpenCLCompatibleVersion();
+    switch (feature) {
+    case Feature::LocalAtomics:
+    case Feature::GlobalOffset:
+      return version >= 110;
+    case Feature::ConstantsInKernels:
+      return version >= 120;
+    case Feature::GenericPointers:
       return ast.getLangOpts().OpenCLGenericAddressSpace;
-    const bool isEarly = feature == Feature::LocalAtomics || feature == Feature::GlobalOffset;
-    return ast.getLangOpts().getOpenCLCompatibleVersion() >= (isEarly ? 110 : 120);
+    case Feature::SpacesInTypes:
+    case Feature::Vectors:
+    case Feature::CallableKernels:
+      return true;
+    case Feature::BarriersInBranches:
+    case Feature::LaunchSites:
+      break;
+    }
+    return false;
   }
   std::optional<GroupAttribute> groupAttributeOf(const FunctionDecl &kernel) const override {
     const auto *size = kernel.getAttr<ReqdWorkGroupSizeAttr>();
@@ -100,6 +119,11 @@ public:
                         : "barrier(CLK_LOCAL_MEM_FENCE);";
   }
   Text raise(const Text &flag) const override { return "atomic_or(&" + flag + ", 1);"; }
+  Text aligned(const Text &type, const Text &declarator, unsigned bytes) const override {
+    return join({type, declarator, "__attribute__((aligned(" + std::to_string(bytes) + ")))"}, " ");
+  }
+  Text helperPrefix() const override { return {}; }
+  std::string reword(std::string message) const override { return message; }
   Text groupAttribute(const std::array<unsigned, 3> &size) const override {
     return llvm::formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))", size[0], size[1],
                          size[2])
@@ -124,17 +148,6 @@ Setup OpenCL::setUp(const BuildOptions &options, ArrayRef<std::string> directori
       }
     }
   return setup;
-}
-
-std::map<std::string, std::string> OpenCL::macrosOf(const BuildOptions &options) const {
-  std::map<std::string, std::string> macros;
-  for (const auto &[kind, text] : HostOptions(options).definitions)
-    if (const std::string name = text.substr(0, text.find_first_of("=("));
-        kind == HostOptions::Definition::Define)
-      macros[name] = text;
-    else
-      macros.erase(name);
-  return macros;
 }
 
 std::map<std::string, BuildOptions> OpenCL::otherDialects(const BuildOptions &options,

@@ -5,6 +5,7 @@
 #include "analysis/loops/CountedLoop.h"
 #include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Elements.h"
+#include "source/parse/Lowering.h"
 #include "steps/expose/ExposeUses.h"
 #include "steps/expose/InlineCalls.h"
 #include "steps/group/Columns.h"
@@ -222,7 +223,7 @@ Footprint jointFootprintOf(const Site &site, ArrayRef<const VarDecl *> variables
     all.helperNodes += one.helperNodes;
     all.obstacle = all.obstacle ? all.obstacle : one.obstacle;
     // A table with other than constant values is written by its initialiser.
-    all.isWritten |= one.isWritten || !variable->getInit() ||
+    all.isWritten |= one.isWritten || !variable->getInit() || !isPlainData(variable->getType()) ||
                      !variable->getInit()->isConstantInitializer(site.unit.ast(), false);
   }
   return all;
@@ -236,7 +237,8 @@ std::vector<std::vector<const VarDecl *>> findVariables(const Site &site) {
   const auto consider = [&](const VarDecl *variable) {
     const QualType type = variable->getType();
     if ((holdsArray(type) || (type->isVectorType() && !indicesOf(site.unit, variable).empty())) &&
-        isPrivate(variable) && isa<FunctionDecl>(variable->getDeclContext()) &&
+        isPrivate(variable) && !variable->isImplicit() &&
+        isa<FunctionDecl>(variable->getDeclContext()) &&
         !site.unit.ast().getBaseElementType(type).isVolatileQualified() &&
         !type->isIncompleteType() && bytesOf(site.unit.ast(), type) > 0 &&
         (site.isEnabled(ScalarizeRule, variable->getLocation()) ||
@@ -277,7 +279,7 @@ Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
   std::set<Origin> origins;
   for (const ArrayStudy *study : studies) {
     if (!isOwn(site, study->variable))
-      owners.insert(cast<FunctionDecl>(study->variable->getDeclContext())->getName());
+      owners.insert(cast<FunctionDecl>(study->variable->getDeclContext())->getNameAsString());
     for (const VarDecl *variable : study->namesakes) {
       goal.add(site.unit, variable);
       if (!isOwn(site, variable))
@@ -289,7 +291,7 @@ Outcome startGoal(const Site &site, Transaction &transaction, ArrayGoal &goal,
   const auto leadsToOwner = [&](const CallExpr *call) {
     const FunctionDecl *callee = definitionCalledBy(call);
     return callee && llvm::any_of(functionsReachedBy(*callee), [&](const FunctionDecl *f) {
-             return owners.contains(f->getName());
+             return owners.contains(f->getNameAsString());
            });
   };
   if (auto refusal =

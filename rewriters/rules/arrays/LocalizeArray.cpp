@@ -19,29 +19,25 @@ namespace {
 /// where that is allowed, and otherwise by a guard.
 Outcome boundGroup(Transaction &transaction, const ArrayGoal &goal, const ColumnRoom &room,
                    ColumnLayout &layout, const Expression &fits) {
-  layout.required.reset();
-  if (room.fixed &&
-      !transaction.step([&](Edits &edits) { return requireGroupSize(edits, *room.fixed); }))
-    layout.required = room.fixed;
+  layout.isBounded = room.fixed && !transaction.step([&](Edits &edits) {
+    return requireGroupSize(edits, edits.function, *room.fixed);
+  });
   return transaction.step([&](Edits &edits) {
     const Expression isSmall =
-        layout.required ? Expression{}
-                        : binary(groupItemCount(edits.unit, {}), BO_LE, number(layout.lanes));
+        layout.isBounded ? Expression{}
+                         : binary(groupItemCount(edits.unit, {}), BO_LE, number(layout.lanes));
     const Expression test = joined(fits, BO_LAnd, isSmall);
     const std::vector<const VarDecl *> arrays = goal.variablesIn(edits);
     return test.text.empty() || arrays.empty()
                ? std::nullopt
-               : guardVariables(edits, arrays, {test, !layout.required});
+               : guardVariables(edits, arrays, {test, !layout.isBounded});
   });
 }
 
-/// Says that the attribute was added, if it was, and then `summary`.
 Attempt conclude(const Site &site, Transaction &transaction, Outcome refusal, std::string summary) {
   Attempt attempt{std::move(refusal)};
   tidyUp(site.start, transaction);
-  if (const GroupSize size = requiredGroupSize(transaction.unit(), transaction.function()).size;
-      size && !requiredGroupSize(site.unit, site.function).size)
-    attempt.notes.push_back("the kernel gets reqd_work_group_size(" + toString(*size) + ")");
+
   attempt.notes.push_back(std::move(summary));
   return attempt;
 }
@@ -110,7 +106,7 @@ Outcome Localizer::operator()(Transaction &transaction) {
   std::int64_t bytes = 0;
   for (const VarDecl *array : goal.variablesIn(unit, transaction.function())) {
     if (!array->getType()->isArrayType() || !goal.pins.empty() ||
-        (!layout->required && !guardAround(unit, array)))
+        (!layout->isBounded && !guardAround(unit, array)))
       return Refusal{unit.place(array->getLocation()),
                      quote(array) + " would have to move with it, and is used outside its scope"};
     const auto most = layout->mostBytes.find(unit.idOf(*array));
@@ -186,6 +182,18 @@ ColumnRoom columnRoomOf(const Site &site, const Transaction &transaction) {
       room.items = itemCount(*size);
       room.isSizeKnown = true;
     }
+  // Launch bounds need only a limit, which may come from the launches or from the bounds
+  // themselves.
+  if (has(unit, Feature::LaunchSites) && isKernel(function)) {
+    const unsigned stated = settings.workGroupSize ? itemCount(*settings.workGroupSize)
+                                                   : unsigned{settings.maxWorkGroupSize};
+    const std::optional<unsigned> own = requiredGroupSize(unit, function).limit();
+    const unsigned most = own.value_or(stated);
+    if ((own || mayRequire) && most <= (room.isSizeKnown ? room.items : settings.columnWorkItems)) {
+      room.fixed = {room.items = most, 1, 1};
+      room.isSizeKnown = true;
+    }
+  }
   room.fewest =
       room.isSizeKnown ? room.items : std::min<unsigned>(room.items, settings.fewestColumns);
   room.banks = settings.localBanks;

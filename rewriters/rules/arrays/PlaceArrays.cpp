@@ -1,5 +1,6 @@
 // Proposes the homes that each private array of a function could have, the best first.
 #include "analysis/memory/CallGraph.h"
+#include "analysis/values/Constants.h"
 #include "rules/arrays/LocalizeArray.h"
 #include "rules/arrays/ScalarizeArray.h"
 
@@ -66,9 +67,15 @@ SmallVector<Placement, 2> Placer::homesOf(const ArrayStudy &study) const {
                             (room.isSizeKnown ? 1 : 2);
   costs.needsFallback = !room.fixed;
   costs.mayMissColumns = !room.isSizeKnown && lanes > 0 && lanes < room.items;
+  // Selects would serve one instantiation of a template, and columns serve them all.
+  const bool isForAll =
+      costs.wordsSelected > 0 && lanes > 0 && !room.refusal && isOn(LocalizeRule, study) &&
+      site.settings.home == Home::Auto && site.unit.instancesOf(site.function).size() > 1 &&
+      llvm::any_of(writtenSizesOf(study.variable),
+                   [&](const Expr *size) { return size && !fixedValue(site.unit, size); });
   return place(costs, site.settings, [&](Home home) {
     if (home != Home::Local)
-      return isOn(ScalarizeRule, study) && !study.notInRegisters;
+      return isOn(ScalarizeRule, study) && !study.notInRegisters && !isForAll;
     return isOn(LocalizeRule, study) && study.columnBytes > 0 && site.settings.localBytes > 0 &&
            (costs.isInScratch || site.settings.home == Home::Local);
   });
@@ -76,6 +83,7 @@ SmallVector<Placement, 2> Placer::homesOf(const ArrayStudy &study) const {
 
 void Placer::addLocal(Proposal &proposal, const ArrayStudy &study) const {
   proposal.phase = Phase::Columns;
+  proposal.registers = 0;
   proposal.localBytes = study.columnBytes * room.fewest;
   const bool fits = room.lanesFor(study.columnBytes) > 0;
   if (room.refusal && (fits || room.freeBytes == 0))
@@ -117,7 +125,7 @@ void Placer::propose(const ArrayStudy &study) {
   const bool isForCallers = best != homes.end() && best->home == Home::Local &&
                             !isKernel(site.function) && room.lanesFor(study.columnBytes) &&
                             !site.unit.isShared();
-  if ((isForCallers && callsTo(site.function).empty()) ||
+  if ((isForCallers && callsTo(site.unit, site.function).empty()) ||
       (!mayScalarize && !study.costs.isInScratch && best == homes.end()))
     return;
 

@@ -81,7 +81,7 @@ dynamic::VariantMatcher Vocabulary::hasAddressSpace(const dynamic::ParserValue &
     return {};
   }
   const auto has = [this, wanted = Space(found - Spaces.begin())](QualType type) {
-    return spaceOf(*unit, type) == wanted;
+    return languageOf(*unit).spaceOf(type) == wanted;
   };
   return dynamic::VariantMatcher::PolymorphicMatcher(
       {where<ValueDecl>([has](const ValueDecl &decl) { return has(decl.getType()); }),

@@ -27,17 +27,23 @@ std::vector<Proposal> addWorkGroupSize(const Site &site) {
         {required.place,
          llvm::formatv("{0} requires groups of {1}, but the stated work-group size is {2}",
                        quote(&kernel), toString(*required.size), toString(*stated))});
-  if (required.size)
+  if (required.mostItems && *required.mostItems < itemCount(*stated))
+    site.errors.push_back(
+        {required.place,
+         llvm::formatv("{0} allows groups of {1}, but the stated work-group size is {2}",
+                       quote(&kernel), *required.mostItems, toString(*stated))});
+  if (required.size || required.mostItems)
     return {};
 
   const Place place = unit.place(kernel.getLocation());
-  Proposal proposal{
-      {Name,
-       {place,
-        quote(&kernel) + " does not tell the compiler that its groups are " + toString(*stated)}},
-      byRecipe([size = *stated](Transaction &transaction) {
-        return transaction.step([&](Edits &edits) { return requireGroupSize(edits, size); });
-      })};
+  Proposal proposal{{Name,
+                     {place, quote(&kernel) + " does not tell the compiler that its groups are " +
+                                 toString(*stated)}},
+                    byRecipe([size = *stated](Transaction &transaction) {
+                      return transaction.step([&](Edits &edits) {
+                        return requireGroupSize(edits, edits.function, size);
+                      });
+                    })};
   if (const unsigned words = liveWords(unit, kernel, [](const VarDecl *) { return true; });
       words > site.settings.attributeMaxWords)
     proposal.doubt = Refusal{place, llvm::formatv("it keeps about {0} registers live, and with "

@@ -74,7 +74,7 @@ enum class Destination { Stays, Constant, Local };
 Destination destinationOf(const Site &site, const VarDecl *table) {
   const Unit &unit = site.unit;
   bool isDivergent = false;
-  for (const FunctionDecl *kernel : kernelsReaching(site.function))
+  for (const FunctionDecl *kernel : kernelsReaching(unit, site.function))
     for (const StagedTable &staged : planStaging(unit, *kernel, site.settings))
       if (staged.table == table) {
         if ((!staged.doubt || site.settings.force) &&
@@ -106,12 +106,17 @@ Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
     return std::nullopt;
   if (!isReadOnlyTable(unit, table))
     return Refusal{unit.place(table->getLocation()), quote(table) + " is not a constant table"};
+  if (function.hasAttr<CUDAHostAttr>() || isa<CXXMethodDecl>(function) || table->isConstexpr())
+    return Refusal{
+        unit.place(table->getLocation()),
+        "code that the host runs too, a method and a constexpr table cannot use __constant memory",
+        "declare it 'static const'"};
   if (auto refusal = checkConstantRoom(unit, table, site.constants, site.settings))
     return refusal;
 
   const DeclStmt *declaration = unit.declaration(table);
   const bool inPlace =
-      languageOf(unit).has(Feature::ConstantsInKernels, unit.ast()) &&
+      has(unit, Feature::ConstantsInKernels) && !function.isTemplateInstantiation() &&
       unit.parent(declaration) == function.getBody() && !checkOnlyLaunched(unit, function) &&
       (destination == Destination::Constant || !checkCanCopyAfter(unit, function, declaration));
   if (!declaration->isSingleDecl() || !unit.isStatement(declaration))

@@ -34,7 +34,8 @@ struct Demand {
 using Demands = llvm::MapVector<const VarDecl *, Demand>;
 
 bool mayBeTable(const VarDecl *variable) {
-  return variable && variable->getType()->isArrayType() && variable->hasInit();
+  return variable && variable->getType()->isConstantArrayType() &&
+         (variable->hasInit() || spaceOf(variable) == Space::Constant);
 }
 
 class Demander {
@@ -228,7 +229,7 @@ Outcome checkConstantRoom(const Unit &unit, const VarDecl *table,
   // A driver may pass every program-scope variable to every kernel as an argument.
   ConstantUse common{bytesOf(table), 1};
   std::vector<ConstantUse> own;
-  for (const Decl *decl : unit.ast().getTranslationUnitDecl()->decls()) {
+  for (const Decl *decl : unit.allDeclarations()) {
     common.add(unit, dyn_cast<VarDecl>(decl));
     if (const auto *kernel = dyn_cast<FunctionDecl>(decl);
         kernel && isKernel(*kernel) && kernel->doesThisDeclarationHaveABody())
@@ -250,7 +251,7 @@ Outcome checkConstantRoom(const Unit &unit, const VarDecl *table,
     return Refusal{place, llvm::formatv("the program would have {0} bytes of __constant data, and "
                                         "the target allows {1}",
                                         bytes, settings.constantBytes)};
-  if (shared + mostOwn > settings.constantVariables)
+  if (has(unit, Feature::SpacesInTypes) && shared + mostOwn > settings.constantVariables)
     return Refusal{place,
                    llvm::formatv("a kernel would have {0} __constant arguments and variables, and "
                                  "the target allows {1}",

@@ -73,9 +73,24 @@ Chunks::Chunks(StringRef text, const LangOptions &language) {
       open.isEnumeration |= !open.isFunction && token.getRawIdentifier() == "enum";
     }
 
+    // What a namespace or a linkage specification holds is at file scope too.
+    const bool isTransparent =
+        language.CPlusPlus && open.braces == 0 &&
+        (token.is(tok::r_brace) ||
+         (token.is(tok::l_brace) &&
+          (previous.is(tok::string_literal) || llvm::is_contained(chunk.words, "namespace"))));
+    if (isTransparent) {
+      open = {};
+      isInChunk = false;
+      lexer.LexFromRawLexer(token);
+      continue;
+    }
     if (open.braces == 0 && open.parentheses == 0) {
       open.isInitializer = token.is(tok::equal) || (open.isInitializer && token.isNot(tok::comma));
-      open.isFunction = token.is(tok::l_brace) && !open.isInitializer && previous.is(tok::r_paren);
+      open.isFunction = token.is(tok::l_brace) && !open.isInitializer &&
+                        (previous.is(tok::r_paren) ||
+                         (previous.is(tok::raw_identifier) &&
+                          llvm::is_contained({"const", "noexcept"}, previous.getRawIdentifier())));
     }
     open.braces = std::max(0, open.braces + token.is(tok::l_brace) - token.is(tok::r_brace));
     open.parentheses = std::max(0, open.parentheses + token.isOneOf(tok::l_paren, tok::l_square) -

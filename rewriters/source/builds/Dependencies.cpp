@@ -154,7 +154,7 @@ bool Collector::addReferenced() {
       continue;
     addChunksIn(position->file, {position->offset, position->offset + 1});
     forEach<DeclRefExpr>(decl->getBody(),
-                         [&](const DeclRefExpr *name) { addWord(name->getDecl()->getName()); });
+                         [&](const DeclRefExpr *name) { addWord(identifierOf(name->getDecl())); });
   }
   return found.words.size() + chunks.size() > before;
 }

@@ -1,5 +1,8 @@
 #include "source/builds/Options.h"
 
+#include "source/parse/Lowering.h"
+
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/SetVector.h>
@@ -93,7 +96,48 @@ std::optional<Option> Options::at(const OpaqueValueExpr *value) const {
   const auto found = names.find(value);
   if (found == names.end())
     return std::nullopt;
-  return Option{found->second, constants.contains(found->second)};
+  return Option{found->second, constants.contains(found->second), typed.contains(found->second)};
+}
+
+bool Options::namesParameter(SourceRange range) const {
+  if (templates.empty() || range.isInvalid())
+    return false;
+  const CharSourceRange whole = unit.sources().getExpansionRange(range);
+  const std::string text =
+      Lexer::getSourceText(whole, unit.sources(), unit.ast().getLangOpts()).str();
+  const Directives tokens(text, unit.ast().getLangOpts(), /*keepWords=*/true);
+  return llvm::any_of(templates, [&](const auto &entry) {
+    return entry.first.getBegin() <= whole.getBegin() && whole.getBegin() <= entry.first.getEnd() &&
+           llvm::any_of(tokens.words, [&](const Word &word) {
+             return llvm::is_contained(entry.second, word.text);
+           });
+  });
+}
+
+/// Whether a template's argument, somewhere in the tokens, rests on the build.
+bool Options::restsOnBuild(SourceRange range) const {
+  const std::string text = Lexer::getSourceText(unit.sources().getExpansionRange(range),
+                                                unit.sources(), unit.ast().getLangOpts())
+                               .str();
+  return namesParameter(range) ||
+         llvm::any_of(Directives(text, unit.ast().getLangOpts(), /*keepWords=*/true).words,
+                      [&](const Word &word) {
+                        return macros.kindOf(word.text) >= Macros::Kind::Number ||
+                               derived.contains(word.text);
+                      });
+}
+
+/// Whether an attribute of the declaration, which may set a width or an alignment, has an option.
+bool Options::hasOptionalAttribute(const Decl *decl) const {
+  const auto *alias = dyn_cast<TypedefNameDecl>(decl);
+  const auto position = macros.positionOf(decl->getBeginLoc());
+  const auto rests = [&](const Attr *attribute) { return restsOnBuild(attribute->getRange()); };
+  if (!position || !alias || !alias->getUnderlyingType()->isVectorType())
+    return llvm::any_of(decl->attrs(), rests);
+  // Clang keeps no trace of where the width of a vector is written.
+  const size_t length = macros.files()[position->file].text.substr(position->offset).find(';');
+  const SourceLocation begin = unit.sources().getExpansionLoc(decl->getBeginLoc());
+  return length == StringRef::npos || restsOnBuild({begin, begin.getLocWithOffset(length)});
 }
 
 bool Options::setsType(TypeLoc type) const {
@@ -105,25 +149,48 @@ bool Options::setsType(TypeLoc type) const {
   if (expansionAt(use, {}, Macros::Kind::Chosen) ||
       expansionAt(type.getEndLoc(), {}, Macros::Kind::Chosen))
     return true;
-  if (const auto of = type.getAs<TypeOfExprTypeLoc>())
+  if (type.getAs<TypeOfExprTypeLoc>() || type.getAs<DecltypeTypeLoc>() ||
+      type.getAs<SubstTemplateTypeParmTypeLoc>() || namesParameter(type.getSourceRange()))
     return true;
+  // What a template makes of its arguments is the same wherever those are.
+  if (type.getAs<TemplateSpecializationTypeLoc>() ||
+      (type.getPrefix() && type.getType()->getAs<SubstTemplateTypeParmType>()))
+    return restsOnBuild(type.getSourceRange());
   const auto *alias = type.getType()->getAs<TypedefType>();
   const RecordDecl *record = type.getType()->getAsRecordDecl();
   const Decl *decl = alias ? static_cast<const Decl *>(alias->getDecl()) : record;
   if (!decl || !macros.positionOf(decl->getLocation()))
     return false;
-  if (macros.isConditional(decl->getLocation(), use))
+  if (macros.isConditional(decl->getLocation(), use) || hasOptionalAttribute(decl))
     return true;
   // A struct may point to its own kind.
   if (const auto [known, isNew] = genericDeclarations.try_emplace(decl, false); !isNew)
     return known->second;
-  const bool isSet = alias ? setsType(alias->getDecl()->getTypeSourceInfo()->getTypeLoc())
-                           : llvm::any_of(record->fields(), [&](const FieldDecl *field) {
-                               return !field->getType()->isPointerType() &&
-                                      field->getTypeSourceInfo() &&
-                                      setsType(field->getTypeSourceInfo()->getTypeLoc());
-                             });
+  const bool isSet =
+      alias ? setsType(alias->getDecl()->getTypeSourceInfo()->getTypeLoc())
+            : llvm::any_of(record->fields(), [&](const FieldDecl *field) {
+                return hasOptionalAttribute(field) ||
+                       (!field->getType()->isPointerType() && field->getTypeSourceInfo() &&
+                        setsType(field->getTypeSourceInfo()->getTypeLoc()));
+              });
   return genericDeclarations[decl] = isSet;
+}
+
+/// Whether another argument for a template could lead to another body.
+static bool hasSpecializations(const FunctionDecl &function) {
+  const auto isExplicit = [](const auto *instance) {
+    return instance->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
+  };
+  if (const FunctionTemplateDecl *pattern = function.getPrimaryTemplate();
+      pattern && llvm::any_of(pattern->specializations(), isExplicit))
+    return true;
+  const auto *outer = dyn_cast<ClassTemplateSpecializationDecl>(function.getDeclContext());
+  SmallVector<ClassTemplatePartialSpecializationDecl *> partial;
+  if (outer)
+    outer->getSpecializedTemplate()->getPartialSpecializations(partial);
+  return outer && !isInLibrary(function) &&
+         (!partial.empty() ||
+          llvm::any_of(outer->getSpecializedTemplate()->specializations(), isExplicit));
 }
 
 class Options::Masker {
@@ -151,6 +218,9 @@ private:
   Expr *opaqueValue(Expr *expr, StringRef name);
   Expr *opaqueCall(Expr *expr, StringRef name);
   void rejectIfOptional(SourceLocation token);
+  void noteTemplates(const Decl *decl);
+  void maskBounds(FunctionDecl &function);
+  Expr *maskParameter(Expr *expr, StringRef name);
   bool varies(const Decl *decl) const;
 
   Options &options;
@@ -169,9 +239,67 @@ void Options::Masker::reach(const Decl *decl) {
   if (const auto *function = dyn_cast<FunctionDecl>(decl);
       function && function->getDefinition() && function->getDefinition() != function)
     reach(function->getDefinition());
-  if (!decl->getParentFunctionOrMethod() && !decl->isImplicit() && seen.insert(decl).second &&
-      macros.positionOf(decl->getLocation()))
+  const bool isLambda =
+      isa<CXXMethodDecl>(decl) && cast<CXXMethodDecl>(decl)->getParent()->isLambda();
+  if ((isLambda || !decl->getParentFunctionOrMethod()) &&
+      (!decl->isImplicit() || isa<CXXMethodDecl>(decl)) && !decl->isTemplated() &&
+      seen.insert(decl).second && macros.positionOf(decl->getLocation())) {
     options.reached.push_back(decl);
+    noteTemplates(decl);
+  }
+}
+
+void Options::Masker::noteTemplates(const Decl *decl) {
+  const auto *function = dyn_cast<FunctionDecl>(decl);
+  const auto *record = dyn_cast<CXXRecordDecl>(decl);
+  const Decl *pattern = function
+                            ? static_cast<const Decl *>(function->getTemplateInstantiationPattern())
+                        : record ? record->getTemplateInstantiationPattern()
+                                 : nullptr;
+  if (!pattern)
+    return;
+  auto &names =
+      options.templates
+          [options.unit.sources().getExpansionRange(pattern->getSourceRange()).getAsRange()];
+  names.clear();
+  const auto add = [&](const TemplateParameterList *list) {
+    for (const NamedDecl *parameter : list ? list->asArray() : ArrayRef<const NamedDecl *>())
+      names.push_back(identifierOf(parameter));
+  };
+  if (const auto *declarator = dyn_cast<DeclaratorDecl>(pattern))
+    for (unsigned i = 0; i < declarator->getNumTemplateParameterLists(); ++i)
+      add(declarator->getTemplateParameterList(i));
+  for (; !isa<TranslationUnitDecl>(pattern); pattern = cast<Decl>(pattern->getDeclContext()))
+    add(pattern->getDescribedTemplateParams());
+}
+
+void Options::Masker::maskBounds(FunctionDecl &function) {
+  const auto replace = [&]<class Bounds>(Bounds *masked) {
+    function.dropAttr<Bounds>();
+    function.addAttr(masked);
+  };
+  if (const auto *size = function.getAttr<ReqdWorkGroupSizeAttr>()) {
+    rejectIfOptional(size->getLocation());
+    replace(ReqdWorkGroupSizeAttr::Create(ast, maskConstant(size->getXDim()),
+                                          maskConstant(size->getYDim()),
+                                          maskConstant(size->getZDim()), *size));
+  }
+  if (const auto *most = function.getAttr<CUDALaunchBoundsAttr>()) {
+    rejectIfOptional(most->getLocation());
+    replace(CUDALaunchBoundsAttr::Create(ast, maskConstant(most->getMaxThreads()),
+                                         most->getMinBlocks(), most->getMaxBlocks(), *most));
+  }
+  if (const auto *most = function.getAttr<AMDGPUFlatWorkGroupSizeAttr>()) {
+    rejectIfOptional(most->getLocation());
+    replace(AMDGPUFlatWorkGroupSizeAttr::Create(ast, most->getMin(), maskConstant(most->getMax()),
+                                                *most));
+  }
+}
+
+Expr *Options::Masker::maskParameter(Expr *expr, StringRef name) {
+  const llvm::SaveAndRestore constant(needsConstant, true);
+  options.typed.insert(name);
+  return opaqueValue(expr, ast.Idents.get(name).getName());
 }
 
 /// Whether it comes from text that other programs replace, and is used from text that they do not.
@@ -220,33 +348,45 @@ void Options::Masker::visit(const Decl *constDecl) {
     visit(declarator->getTypeSourceInfo());
   if (const auto *alias = dyn_cast<TypedefNameDecl>(decl))
     visit(alias->getTypeSourceInfo());
+  if (const auto *alias = dyn_cast<TypedefNameDecl>(decl);
+      alias && ast.getLangOpts().CPlusPlus &&
+      options.setsType(alias->getTypeSourceInfo()->getTypeLoc()))
+    options.derived.insert(alias->getName());
 
   if (auto *function = dyn_cast<FunctionDecl>(decl)) {
     for (const ParmVarDecl *parameter : function->parameters())
       visit(parameter);
-    if (const auto *size = function->getAttr<ReqdWorkGroupSizeAttr>()) {
-      auto *masked = ReqdWorkGroupSizeAttr::Create(ast, maskConstant(size->getXDim()),
-                                                   maskConstant(size->getYDim()),
-                                                   maskConstant(size->getZDim()), *size);
-      rejectIfOptional(size->getLocation());
-      function->dropAttr<ReqdWorkGroupSizeAttr>();
-      function->addAttr(masked);
-    }
-    if (function->doesThisDeclarationHaveABody())
-      mask(function->getBody());
+    maskBounds(*function);
+    if (!function->doesThisDeclarationHaveABody() || !function->getBody())
+      return;
+    const Frontend &frontend = *options.unit.parsed().context->frontend;
+    if (const Stmt *unknown = ast.getLangOpts().CPlusPlus ? lower(*function, frontend) : nullptr)
+      options.unmodelled.push_back({owner, unknown->getBeginLoc()});
+    mask(function->getBody());
     return;
   }
   rejectIfOptional(decl->getLocation());
   if (auto *variable = dyn_cast<VarDecl>(decl); variable && variable->getInit()) {
     Stmt *&initial = *variable->getInitAddress();
     initial = mask(initial);
+    // A template may take such a constant as an argument.
+    if (variable->getType().isConstQualified() && findNode<Expr>(initial, [&](const Expr *part) {
+          const auto *name = dyn_cast<DeclRefExpr>(part);
+          return isa<OpaqueValueExpr>(part) ||
+                 (name && options.derived.contains(identifierOf(name->getDecl())));
+        }))
+      options.derived.insert(variable->getName());
   } else if (auto *constant = dyn_cast<EnumConstantDecl>(decl)) {
     constant->setInitExpr(maskConstant(constant->getInitExpr()));
     if (findNode<OpaqueValueExpr>(constant->getInitExpr()))
       optionalEnumerations.insert(cast<EnumDecl>(constant->getDeclContext()));
+    if (optionalEnumerations.contains(cast<EnumDecl>(constant->getDeclContext())))
+      options.derived.insert(constant->getName());
   } else if (const auto *tag = dyn_cast<TagDecl>(decl)) {
+    // A method is reached by its calls.
     for (const Decl *member : tag->decls())
-      visit(member);
+      if (!isa<FunctionDecl>(member) && !member->isTemplated() && !member->isImplicit())
+        visit(member);
   }
 }
 
@@ -279,20 +419,30 @@ Expr *Options::Masker::maskConstant(Expr *expr) {
 
 Expr *Options::Masker::maskName(DeclRefExpr *name) {
   const ValueDecl *decl = name->getDecl();
+  // Another instantiation may get another member or another specialisation.
+  if (ast.getLangOpts().CPlusPlus && (name->hasQualifier() || name->hasExplicitTemplateArgs()) &&
+      options.restsOnBuild(name->getSourceRange())) {
+    const auto *function = dyn_cast<FunctionDecl>(decl);
+    const Text text = options.unit.spellingOf(name->getSourceRange());
+    if (function ? hasSpecializations(*function) : text.empty())
+      options.unmodelled.push_back({owner, name->getLocation(), decl->getNameAsString()});
+    else if (!function)
+      return maskParameter(name, text.str());
+  }
   const auto *enumeration = dyn_cast<EnumDecl>(decl->getDeclContext());
   reach(enumeration ? static_cast<const Decl *>(enumeration) : decl);
   if (enumeration) {
     visit(enumeration);
     const bool isOptional = optionalEnumerations.contains(enumeration) ||
                             macros.isConditional(decl->getLocation(), name->getLocation());
-    return isOptional ? opaqueValue(name, decl->getName()) : name;
+    return isOptional ? opaqueValue(name, identifierOf(decl)) : name;
   }
   // A built-in is declared where it is first used.
   if (decl->isImplicit() || !varies(decl))
     return name;
   if (!isa<FunctionDecl>(decl))
     options.unmodelled.push_back({owner, name->getLocation(), decl->getNameAsString()});
-  return isa<FunctionDecl>(decl) ? opaqueValue(name, decl->getName()) : name;
+  return isa<FunctionDecl>(decl) ? opaqueValue(name, identifierOf(decl)) : name;
 }
 
 void Options::Masker::maskParts(Stmt *node) {
@@ -311,6 +461,11 @@ void Options::Masker::maskParts(Stmt *node) {
     mask(const_cast<Stmt *>(block->getBody()));
   else if (const auto *list = dyn_cast<InitListExpr>(node))
     mask(list->getSyntacticForm());
+  else if (const auto *member = dyn_cast<MemberExpr>(node);
+           member && !isa<FieldDecl>(member->getMemberDecl()))
+    reach(member->getMemberDecl());
+  else if (const auto *construction = dyn_cast<CXXConstructExpr>(node))
+    reach(construction->getConstructor());
 
   const auto *label = dyn_cast<CaseStmt>(node);
   const auto *designated = dyn_cast<DesignatedInitExpr>(node);
@@ -326,9 +481,13 @@ void Options::Masker::maskParts(Stmt *node) {
 Stmt *Options::Masker::mask(Stmt *node) {
   // The two forms of an initialiser list share their parts.
   const auto *call = dyn_cast_or_null<CallExpr>(node);
+  if (const LambdaExpr *lambda = lambdaBehind(call); lambda && bodyOf(*lambda))
+    reach(bodyOf(*lambda));
   if (!node || isa<OpaqueValueExpr>(node) || (call && isa<OpaqueValueExpr>(call->getCallee())) ||
       (isa<InitListExpr>(node) && !lists.insert(node).second))
     return node;
+  if (auto *parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(node))
+    return maskParameter(parameter, identifierOf(parameter->getParameter()));
   auto *expr = dyn_cast<Expr>(node);
   auto *name = dyn_cast<DeclRefExpr>(node);
   if (!isa<ImplicitCastExpr, ConstantExpr, DeclStmt, AttributedStmt>(node)) {

@@ -5,6 +5,8 @@
 // A value becomes an OpaqueValueExpr. A function's name becomes one too, which makes its call an
 // unknown one, and any other expression is wrapped in such a call. What fits none of these is noted
 // as unmodelled, and no code that depends on it is rewritten.
+//
+// A parameter of a template is an option too, and each instantiation a build.
 #pragma once
 
 #include "source/builds/Macros.h"
@@ -18,12 +20,15 @@ public:
 
   std::optional<Option> at(const clang::OpaqueValueExpr *value) const;
   bool setsType(clang::TypeLoc type) const;
+  bool namesParameter(clang::SourceRange range) const;
+  bool restsOnBuild(clang::SourceRange range) const;
 
   struct Unmodelled {
     /// The declaration at file scope that it is in.
     const clang::Decl *owner;
     clang::SourceLocation location;
-    /// The macro or the declaration that differs between builds.
+    /// The macro or the declaration that differs between builds; empty for C++ that is not
+    /// modelled.
     std::string name;
   };
   std::vector<Unmodelled> unmodelled;
@@ -31,6 +36,8 @@ public:
   llvm::StringSet<> values, types;
   /// The values that something needs to be integer constants.
   llvm::StringSet<> constants;
+  /// Those that are parameters of templates, or follow from one.
+  llvm::StringSet<> typed;
   /// Whether an option chooses what some call calls.
   bool choosesCallee = false;
   /// The text's declarations, and those at file scope that they reach.
@@ -49,10 +56,16 @@ private:
                                        Macros::Kind least) const;
   /// A macro of at least that kind which the call that pasted the token can reach.
   std::optional<Expansion> findPasted(clang::SourceLocation token, Macros::Kind least) const;
+
+  bool hasOptionalAttribute(const clang::Decl *decl) const;
   llvm::StringRef macroOf(clang::SourceLocation inBody) const;
 
   const Unit &unit;
   const Macros &macros;
+  /// The text of each template that is reached, with the names of its parameters.
+  llvm::DenseMap<clang::SourceRange, llvm::SmallVector<llvm::StringRef, 2>> templates;
+  /// The constants and aliases of types that rest on an option.
+  llvm::StringSet<> derived;
   llvm::DenseMap<const clang::OpaqueValueExpr *, llvm::StringRef> names;
 
   mutable llvm::DenseMap<clang::FileID, llvm::StringRef> expansions;

@@ -48,11 +48,19 @@ Outcome checkModelled(const Unit &unit, const FunctionDecl &function, const Depe
                    "other builds may give '" + name + "' any meaning, and it is more than a value",
                    unit.parsed().context->varying.empty() ? ListBuildsCure : ""};
   };
-  for (const Options::Unmodelled &use : unit.options().unmodelled)
+  const Frontend &frontend = *unit.parsed().context->frontend;
+  for (const Options::Unmodelled &use : unit.options().unmodelled) {
+    const auto *owner = dyn_cast<FunctionDecl>(use.owner);
+    if (owner && !frontend.runsOnDevice(*owner))
+      continue;
+    if (use.name.empty() && needs.declarations.contains(use.owner))
+      return Refusal{unit.place(use.location), "unspill does not follow this construct of C++",
+                     "write it with plain statements and expressions"};
     if (needs.declarations.contains(use.owner) &&
         !(unit.parsed().context->search.areAllListed &&
           unit.macros().kindOf(use.name) == Macros::Kind::Number))
       return refuse(use.location, use.name);
+  }
   for (const StringRef word : needs.words.keys()) {
     if (unit.macros().kindOf(word) < Macros::Kind::Number)
       continue;
@@ -160,8 +168,10 @@ Outcome Enumerator::findChoices() {
                        ListBuildsCure};
       const StringRef text = macros.files()[file].text.slice(test.range.begin, test.range.end);
       const bool orders = text.contains('<') || text.contains('>');
+      // No few numbers stand for a character, or for one option's relation to another.
       const bool isComputed = file == 0 && !inputs.free.empty() &&
-                              (inputs.computes || (orders && inputs.free.size() > 1));
+                              (inputs.computes || text.contains('\'') ||
+                               (inputs.free.size() > 1 && (orders || test.comparesNames)));
       if (isComputed)
         computedTests.insert(text.str());
       for (const std::string &macro : inputs.free) {
@@ -307,6 +317,17 @@ Outcome findOtherBuilds(const Unit &unit, const FunctionDecl &function, ArrayRef
           {{options},
            options.empty() ? "with no options" : "with " + llvm::join(options, " "),
            true});
+  for (const auto [index, instance] :
+       llvm::drop_begin(llvm::enumerate(unit.instancesOf(function)))) {
+    std::string title;
+    llvm::raw_string_ostream out(title);
+    instance->getNameForDiagnostic(out << "of ", unit.ast().getPrintingPolicy(),
+                                   /*Qualified=*/true);
+    found.builds.push_back({{home.options, {}, static_cast<unsigned>(index)}, title, true});
+  }
+  if (found.builds.size() > program.builds.size() + unit.parsed().context->search.mostBuilds)
+    return Refusal{unit.place(function.getLocation()), "it has too many instantiations to look at",
+                   "raise max-other-builds"};
   if (unit.parsed().context->search.areAllListed)
     return std::nullopt;
 

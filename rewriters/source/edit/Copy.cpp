@@ -1,5 +1,7 @@
 #include "source/edit/Copy.h"
 
+#include "source/parse/Directives.h"
+
 #include <clang/Lex/Lexer.h>
 
 using namespace clang;
@@ -13,15 +15,29 @@ Copy::Copy(const Unit &unit, const FunctionDecl &function, Origin origin)
   invariant(unit.isWritten(function.getBody()->getBeginLoc()), "a copied body is written out");
 }
 
+unsigned Copy::start() const {
+  // A lambda is said to begin after its parameters.
+  return std::min(unit.offset(function.getBeginLoc()), unit.offset(function.getLocation()));
+}
+
 std::optional<Range> Copy::tokenAt(SourceLocation location) const {
   const SourceManager &sources = unit.sources();
   const SourceLocation spelled = sources.getSpellingLoc(location);
   const auto [in, offset] = sources.getDecomposedLoc(spelled);
-  if (in != id || offset < unit.offset(function.getBeginLoc()) ||
-      offset > unit.offset(function.getEndLoc()))
+  if (in != id || offset < start() || offset > unit.offset(function.getEndLoc()))
     return std::nullopt;
   return Range{offset,
                offset + Lexer::MeasureTokenLength(spelled, sources, unit.ast().getLangOpts())};
+}
+
+std::vector<Range> Copy::words() const {
+  const unsigned begin = start();
+  const std::string text = buffer.slice(begin, unit.offset(function.getEndLoc())).str();
+  std::vector<Range> ranges;
+  for (const Word &word : Directives(text, unit.ast().getLangOpts(), /*keepWords=*/true).words)
+    ranges.push_back(
+        {begin + word.offset, begin + word.offset + static_cast<unsigned>(word.text.size())});
+  return ranges;
 }
 
 std::optional<Range> Copy::semicolonOf(const Stmt *statement) const {

@@ -14,6 +14,8 @@ public:
   llvm::StringRef file() const { return buffer; }
   /// Where a token is written, if that is in the function's own text.
   std::optional<Range> tokenAt(clang::SourceLocation location) const;
+  /// The identifiers that are written in the function.
+  std::vector<Range> words() const;
   /// The semicolon that ends a statement, if that is written out.
   std::optional<Range> semicolonOf(const clang::Stmt *statement) const;
 
@@ -23,6 +25,8 @@ public:
   Text text(Range range) const;
 
 private:
+  unsigned start() const;
+
   const Unit &unit;
   const clang::FunctionDecl &function;
   const Origin origin;

@@ -279,13 +279,13 @@ void Edits::insertAbove(const Decl *decl, const Text &code) {
   const StringRef source = unit.text().str();
   // Attributes and macros that expand to nothing may come before the declaration's first token,
   // so start from the end of what precedes it.
-  const unsigned first = unit.offset(decl->getBeginLoc());
+  const unsigned first = unit.offset(unit.startOf(*decl));
   unsigned floor = 0;
   for (const Decl *other : unit.declarations())
     if (const unsigned end = unit.extent(other->getSourceRange()).end; end <= first)
       floor = std::max(floor, end);
   for (const ExpandedToken &token : unit.trace().tokensIn({floor, first}))
-    if (token.kind == tok::semi)
+    if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace}, token.kind))
       floor = token.expansion + 1;
   for (const Directive &directive : unit.macros().main().directivesIn({floor, first}))
     floor = directive.range.end;
@@ -459,7 +459,7 @@ std::string Edits::freshGlobalName(StringRef wanted) {
 
 void Edits::reserveNamesOf(const FunctionDecl &other) {
   for (const ParmVarDecl *parameter : other.parameters())
-    reserve(parameter->getName());
+    reserve(identifierOf(parameter));
   forEachVariable(other.getBody(), [&](const VarDecl *variable) { reserve(variable->getName()); });
 }
 

@@ -106,6 +106,10 @@ Outcome expandMacros(Edits &edits, const std::set<unsigned> &offsets, Depth dept
                        "'" + macro->getName().str() +
                            "' would have to be expanded, and build options can change it",
                        "give the macro one definition, outside any #if"};
+    if (unit.ast().getLangOpts().CPlusPlus &&
+        unit.sources().isInSystemHeader(call.macro->getDefinitionLoc()))
+      return Refusal{origin, "'" + call.name->getName().str() +
+                                 "' would have to be expanded, and it is the compiler's"};
     if (!unit.macros().main().directivesIn(call.range).empty())
       return Refusal{origin, "the arguments of this macro call hold a directive"};
     const std::string text =

@@ -1,6 +1,7 @@
 #include "source/edit/Expression.h"
 
 #include "source/builds/Macros.h"
+#include "source/parse/Lowering.h"
 #include "source/parse/Unit.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -59,6 +60,22 @@ Precedence precedenceOf(const Expr *expr) {
   expr = expr->IgnoreImpCasts();
   if (const auto *value = dyn_cast<OpaqueValueExpr>(expr); value && value->getSourceExpr())
     return precedenceOf(value->getSourceExpr());
+  if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr))
+    return precedenceOf(temporary->getSubExpr());
+  if (lambdaBehind(expr))
+    return Precedence::Primary;
+  if (const auto *op = dyn_cast<CXXOperatorCallExpr>(expr))
+    return op->isInfixBinaryOp()
+               ? precedenceOf(BinaryOperator::getOverloadedOpcode(op->getOperator()))
+           : op->getOperatorLoc() == op->getBeginLoc() ? Precedence::Unary
+                                                       : Precedence::Primary;
+  // A conversion that is not written binds as its operand does.
+  if (const Expr *written = expr->IgnoreUnlessSpelledInSource();
+      written != expr && !isa<ParenExpr>(expr) &&
+      written->getSourceRange() == expr->getSourceRange())
+    return precedenceOf(written);
+  if (isa<CXXNamedCastExpr, CXXFunctionalCastExpr>(expr))
+    return Precedence::Primary;
   if (const auto *call = dyn_cast<CallExpr>(expr); call && isa<OpaqueValueExpr>(call->getCallee()))
     return precedenceOf(call->getArg(0));
   if (const auto *op = dyn_cast<BinaryOperator>(expr))
@@ -75,7 +92,7 @@ Precedence precedenceInAnyBuild(const Unit &unit, const Expr *expr) {
   expr = expr->IgnoreImpCasts();
   Precedence loosest = precedenceOf(expr);
   if (const auto option = unit.optionAt(expr);
-      option && expr->getBeginLoc().isMacroID() &&
+      option && !option->isTyped && expr->getBeginLoc().isMacroID() &&
       unit.macros().kindOf(option->name) == Macros::Kind::Open)
     return std::min(loosest, Precedence::Shift);
   if (isa<BinaryOperator, UnaryOperator, CStyleCastExpr>(expr))
@@ -91,7 +108,9 @@ Precedence precedenceNeededAt(const Unit &unit, const Expr *expr) {
     expr = cast<Expr>(parent);
     parent = unit.parent(expr);
   }
-  if (!parent || isInOpaqueCall(unit, expr))
+  // An operator or a conversion that is a call in the tree is none in the text.
+  if (!parent || isInOpaqueCall(unit, expr) ||
+      isa<CXXOperatorCallExpr, CXXConstructExpr, MaterializeTemporaryExpr>(parent))
     return own;
   if (const auto *op = dyn_cast<BinaryOperator>(parent))
     return std::min(own, neededByOperand(op->getOpcode(), expr == op->getLHS()));

@@ -1,7 +1,10 @@
 #include "source/edit/Facts.h"
 
 #include "source/builds/Options.h"
+#include "source/parse/Frontend.h"
+#include "source/parse/Walk.h"
 
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/TypeLoc.h>
 
@@ -39,6 +42,52 @@ public:
           return file.directives->namesPosition;
         })) {}
 
+  /// Reads an instantiation too, which a traversal would skip.
+  void read(const Decl *decl) {
+    const auto *function = dyn_cast<FunctionDecl>(decl);
+    if (function && !unit.parsed().context->frontend->runsOnDevice(*function))
+      return;
+    if (const auto *record = dyn_cast<CXXRecordDecl>(decl)) {
+      for (const FieldDecl *field : record->fields())
+        TraverseDecl(field);
+      return;
+    }
+    if (!function || !function->isTemplateInstantiation()) {
+      TraverseDecl(decl);
+      return;
+    }
+    for (const ParmVarDecl *parameter : function->parameters())
+      TraverseDecl(parameter);
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
+      for (const CXXCtorInitializer *member : constructor->inits())
+        TraverseStmt(member->getInit());
+    TraverseStmt(function->getBody());
+  }
+  bool VisitVarDecl(const VarDecl *variable) override {
+    const AutoType *deduced = variable->getType()->getContainedAutoType();
+    return !deduced || deduced->getDeducedType().isNull() ||
+           add(variable->getTypeSpecStartLoc(),
+               {Fact::Measures, nullptr, hashOf(deduced->getDeducedType())});
+  }
+  bool VisitSubstTemplateTypeParmTypeLoc(SubstTemplateTypeParmTypeLoc type) override {
+    return add(type.getNameLoc(), {Fact::Names, type.getTypePtr()->getReplacedParameter()});
+  }
+  bool TraverseSubstTemplateTypeParmTypeLoc(SubstTemplateTypeParmTypeLoc type, bool) override {
+    return VisitSubstTemplateTypeParmTypeLoc(type);
+  }
+  // The list as it was written has nodes that were not lowered.
+  bool TraverseInitListExpr(const InitListExpr *list) override {
+    if (!unit.ast().getLangOpts().CPlusPlus)
+      return ConstDynamicRecursiveASTVisitor::TraverseInitListExpr(list);
+    return llvm::all_of(list->children(), [&](const Stmt *part) { return TraverseStmt(part); });
+  }
+  bool TraverseOpaqueValueExpr(const OpaqueValueExpr *value) override {
+    const Expr *source = value->getSourceExpr();
+    if (const auto *parameter = dyn_cast_or_null<SubstNonTypeTemplateParmExpr>(source))
+      return add(parameter->getNameLoc(), {Fact::Names, parameter->getParameter()});
+    return isa_and_nonnull<LambdaExpr>(source) ? TraverseStmt(cast<LambdaExpr>(source)->getBody())
+                                               : VisitStmt(value);
+  }
   bool VisitNamedDecl(const NamedDecl *decl) override {
     return !decl->getIdentifier() || add(decl->getLocation(), {Fact::Declares, decl});
   }
@@ -125,6 +174,14 @@ bool Facts::Reader::VisitStmt(const Stmt *node) {
   const auto *call = dyn_cast<CallExpr>(node);
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
     subscripted.insert(subscript->getBase());
+  if (const auto *statement = dyn_cast<DeclStmt>(node))
+    forEachVariable(statement, [&](const VarDecl *variable) {
+      if (variable->getType().isDestructedType() && unit.isInText(variable->getLocation()))
+        result.exposed.push_back({sources.getFileLoc(variable->getLocation()),
+                                  unit.parent(statement), variable->getType()});
+      else if (variable->getType()->isReferenceType() && variable->getInit())
+        noteAddress(variable->getInit());
+    });
   if (conversion && conversion->getCastKind() == CK_ArrayToPointerDecay &&
       !subscripted.contains(node))
     noteAddress(conversion->getSubExpr());
@@ -147,6 +204,13 @@ bool Facts::Reader::VisitStmt(const Stmt *node) {
     return add(jump->getLabelLoc(), {Fact::Names, jump->getLabel()});
   if (const auto *label = dyn_cast<LabelStmt>(node))
     return add(label->getIdentLoc(), {Fact::Declares, label->getDecl()});
+  // A member that is named without its object is a name like any other.
+  if (const auto *member = dyn_cast<MemberExpr>(node);
+      member && member->isImplicitAccess() && member->getMemberDecl()->getIdentifier())
+    add(member->getMemberLoc(), {Fact::Names, member->getMemberDecl()});
+  if (const auto *member = dyn_cast<MemberExpr>(node);
+      member && isa<CXXMethodDecl>(member->getMemberDecl()))
+    return add(member->getMemberLoc(), {Fact::Names, member->getMemberDecl()});
   if (const auto *member = dyn_cast<MemberExpr>(node))
     return !member->getMemberDecl()->getIdentifier() ||
            add(member->getMemberLoc(),
@@ -162,7 +226,8 @@ bool Facts::Reader::VisitStmt(const Stmt *node) {
   }
   if (const auto *place = dyn_cast<PredefinedExpr>(node)) {
     const auto *user = dyn_cast_or_null<CallExpr>(unit.user(node));
-    return (user && user->getDirectCallee() && isDiagnostic(user->getDirectCallee()->getName())) ||
+    return (user && user->getDirectCallee() &&
+            isDiagnostic(identifierOf(user->getDirectCallee()))) ||
            add(place->getLocation(),
                {Fact::Measures, nullptr, hash_value(place->getFunctionName()->getBytes())});
   }
@@ -186,8 +251,15 @@ bool Facts::Reader::VisitStmt(const Stmt *node) {
 
 Facts::Facts(const Unit &unit) : unit(unit) {
   Reader reader(*this);
-  for (const Decl *decl : unit.declarations())
-    reader.TraverseDecl(decl);
+  if (!unit.ast().getLangOpts().CPlusPlus) {
+    for (const Decl *decl : unit.declarations())
+      reader.TraverseDecl(decl);
+    return;
+  }
+  // No step edits a class or the host's code, or copies from the text of one without reaching it.
+  for (const Decl *decl : unit.options().reached)
+    if (unit.isInText(decl->getLocation()))
+      reader.read(decl);
 }
 
 ArrayRef<Fact> Facts::at(SourceLocation anchor) {
@@ -195,7 +267,7 @@ ArrayRef<Fact> Facts::at(SourceLocation anchor) {
     for (const Decl *decl : unit.options().reached)
       if (const CharSourceRange range = unit.sources().getExpansionRange(decl->getSourceRange());
           range.getBegin() <= anchor && anchor <= range.getEnd() && read.insert(decl).second)
-        Reader(*this).TraverseDecl(decl);
+        Reader(*this).read(decl);
   const auto found = facts.find(anchor);
   return found == facts.end() ? ArrayRef<Fact>() : found->second;
 }

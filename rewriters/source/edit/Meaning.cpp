@@ -2,6 +2,7 @@
 
 #include "source/builds/Macros.h"
 #include "source/edit/Facts.h"
+#include "source/parse/Walk.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -23,7 +24,7 @@ bool isBuiltin(const Unit &unit, const NamedDecl *decl) {
 
 bool mayPointTo(QualType holder, QualType object) {
   const Type *element = holder->getBaseElementTypeUnsafe();
-  if (element->isPointerType()) {
+  if (element->isPointerType() || element->isReferenceType()) {
     const QualType target = element->getPointeeType();
     return target.getAddressSpace() == object.getAddressSpace() ||
            target.getAddressSpace() == LangAS::opencl_generic ||
@@ -76,14 +77,17 @@ std::size_t identityOf(const Unit &unit, SourceLocation location, const NamedDec
   return llvm::hash_combine(unit.isInText(written) ? StringRef() : sources.getFilename(written),
                             sources.getFileOffset(written),
                             written == sources.getSpellingLoc(location) ? StringRef()
-                                                                        : decl->getName());
+                                                                        : identifierOf(decl));
 }
 
 std::size_t identityOfBuiltin(const NamedDecl *decl) {
   // Another overload that gives the same type only takes its pointers from another memory.
   const auto *function = dyn_cast<FunctionDecl>(decl);
-  return llvm::hash_combine(
-      decl->getName(), function ? function->getReturnType().getCanonicalType().getAsString() : "");
+  const QualType type = !function                                       ? QualType()
+                        : decl->getASTContext().getLangOpts().CPlusPlus ? function->getType()
+                                                                        : function->getReturnType();
+  return llvm::hash_combine(decl->getNameAsString(),
+                            function ? type.getCanonicalType().getAsString() : "");
 }
 
 std::size_t Comparison::identityBefore(const NamedDecl *decl) const {
@@ -113,7 +117,7 @@ std::size_t Comparison::identityAfter(const NamedDecl *decl) const {
   const SourceLocation call = before.sources().getFileLoc(source);
   return known->second = llvm::hash_combine(
              before.isInText(call) ? StringRef() : before.sources().getFilename(call),
-             before.sources().getFileOffset(call), decl->getName());
+             before.sources().getFileOffset(call), identifierOf(decl));
 }
 
 bool Comparison::isSame(const Fact &was, const Fact &is) const {
@@ -131,7 +135,9 @@ bool Comparison::keepsMeaning(unsigned offset, ArrayRef<Fact> facts) {
       return after.sources().isInSystemHeader(call->macro->getDefinitionLoc());
     return llvm::all_of(facts, [&](const Fact &fact) {
       return fact.kind != Fact::Names || isBuiltin(after, fact.decl) ||
-             ownNames.contains(fact.decl->getName());
+             ownNames.contains(identifierOf(fact.decl)) ||
+             // An operator on a class is found by the types of its operands.
+             !fact.decl->getIdentifier();
     });
   }
 
@@ -255,6 +261,9 @@ Outcome Comparison::checkLifetimes() const {
     for (const auto &[anchor, facts] : now.facts) {
       const auto source = after.isInText(anchor) ? offsetBefore(anchor) : std::nullopt;
       const unsigned use = after.offset(anchor);
+      if (source && life.contains(*source) && !isAlive(use) && object.type.isDestructedType())
+        return Refusal{before.place(object.anchor), "its destructor would run sooner",
+                       "declare it before the arrays that are to move"};
       if (source && life.contains(*source) && !isAlive(use) &&
           llvm::any_of(facts, [&](const Fact &fact) { return outlives(fact, use); }))
         return Refusal{before.place(object.anchor),
@@ -282,6 +291,23 @@ Outcome checkSameLayout(const Unit &before, const Unit &after, const Text &edite
   if (auto refusal = checkDirectives(before, after, edited))
     return refusal;
   return checkPositions(before, after, edited);
+}
+
+Outcome checkAccess(const Unit &unit, const FunctionDecl &function) {
+  const auto isClosed = [&](const ValueDecl *decl, SourceLocation use) {
+    const auto *owner = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
+    return owner && decl->getAccess() != AS_public && !owner->Encloses(&function) &&
+           unit.isInText(use) && !unit.text().isOriginal(unit.offset(use));
+  };
+  const Expr *use = findNode<Expr>(function.getBody(), [&](const Expr *expr) {
+    const auto *member = dyn_cast<MemberExpr>(expr);
+    const auto *name = dyn_cast<DeclRefExpr>(expr);
+    return member ? isClosed(member->getMemberDecl(), member->getMemberLoc())
+                  : name && isClosed(name->getDecl(), name->getLocation());
+  });
+  if (!use)
+    return std::nullopt;
+  return Refusal{unit.place(use), "the inlined code would use the private " + unit.quote(use)};
 }
 
 } // namespace unspill

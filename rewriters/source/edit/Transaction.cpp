@@ -109,6 +109,8 @@ Outcome Transaction::accept(const Edits &edits, const Text &text) {
                  << text.str() << "\n";
   if (auto error = checkNoNewError(unit(), *next))
     return error;
+  if (next->parsed().hasUnreadCode && !unit().parsed().hasUnreadCode)
+    return Refusal{here, "the host's code would no longer compile"};
   if (!next->function(id))
     return Refusal{here, "the rewritten code would lose this function"};
   ownNames.insert_range(edits.ownNames().keys());
@@ -185,6 +187,8 @@ Outcome Transaction::commit() {
     return Refusal{unit().place(function().getLocation()),
                    "it needs a new name at file scope, which another program that holds this file "
                    "may have already"};
+  if (auto refusal = checkAccess(unit(), function()))
+    return refusal;
   if (auto refusal = checkWarnings(*draft->unit(), unit()))
     return refusal;
   for (const auto &[other, title] : replayed) {

@@ -1,5 +1,7 @@
 #include "source/parse/Compilation.h"
 
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticIDs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -179,6 +181,48 @@ void addMissingLoads(const ASTContext &ast, const Decl *decl) {
   });
 }
 
+/// The bodies of a library's functions for the host take most of the time, and say nothing.
+template <class Consumer> class SkipsHostLibraries : public Consumer {
+public:
+  using Consumer::Consumer;
+
+  bool shouldSkipFunctionBody(Decl *decl) override {
+    const FunctionDecl *function = decl->getAsFunction();
+    return function && isInLibrary(*function) && !function->hasAttr<CUDADeviceAttr>();
+  }
+};
+
+/// Adds the declarations of the main text within `decl`, and the functions of other files.
+void collect(const Decl *decl, Parse &parse) {
+  const SourceManager &sources = parse.ast->getSourceManager();
+  const bool isInText = sources.isWrittenInMainFile(sources.getExpansionLoc(decl->getLocation()));
+  if (decl->isImplicit() || (!isInText && decl->isFromASTFile()))
+    return;
+  const auto collectAll = [&](const auto &decls) {
+    for (const Decl *inner : decls)
+      collect(inner, parse);
+  };
+  const auto *function = dyn_cast<FunctionDecl>(decl);
+  if (isa<NamespaceDecl, LinkageSpecDecl>(decl)) {
+    if (!isInLibrary(*decl) || isInText)
+      collectAll(cast<DeclContext>(decl)->noload_decls());
+  } else if (!isInText) {
+    if (function)
+      parse.headerFunctions.push_back(function);
+  } else if (const auto *pattern = dyn_cast<FunctionTemplateDecl>(decl)) {
+    collectAll(pattern->specializations());
+  } else if (const auto *generic = dyn_cast<ClassTemplateDecl>(decl)) {
+    collectAll(generic->specializations());
+  } else if (const auto *befriended = dyn_cast<FriendDecl>(decl)) {
+    if (befriended->getFriendDecl())
+      collect(befriended->getFriendDecl(), parse);
+  } else if (!decl->isTemplated()) {
+    parse.declarations.push_back(decl);
+    if (const auto *record = dyn_cast<CXXRecordDecl>(decl))
+      collectAll(record->decls());
+  }
+}
+
 class Compilation {
 public:
   Compilation(Request request, const IntrusiveRefCntPtr<Files> &files, Parse &parse);
@@ -219,11 +263,11 @@ Compilation::Compilation(Request request, const IntrusiveRefCntPtr<Files> &files
 void Compilation::run(const std::shared_ptr<PCHBuffer> &output, StringRef outputPath) {
   Preprocessor &preprocessor = compiler.getPreprocessor();
   std::unique_ptr<ASTConsumer> consumer =
-      output ? std::make_unique<PCHGenerator>(
+      output ? std::unique_ptr<ASTConsumer>(std::make_unique<SkipsHostLibraries<PCHGenerator>>(
                    preprocessor, compiler.getModuleCache(), outputPath, "", output,
                    compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
-                   /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false)
-             : std::make_unique<ASTConsumer>();
+                   /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false))
+             : std::make_unique<SkipsHostLibraries<ASTConsumer>>();
   compiler.getASTContext().setASTMutationListener(consumer->GetASTMutationListener());
   if (precompiled.empty()) {
     preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
@@ -263,7 +307,8 @@ void Compilation::parseAll() {
   parse.trace.attach(preprocessor);
 
   // Not ParseAST, which would load every function that the precompiled header declares.
-  clang::Parser parser(preprocessor, compiler.getSema(), /*SkipFunctionBodies=*/false);
+  clang::Parser parser(preprocessor, compiler.getSema(),
+                       /*SkipFunctionBodies=*/compiler.getLangOpts().CUDA);
   preprocessor.EnterMainSourceFile();
   parser.Initialize();
   // LimitPassed unwinds past Clang's own clean-up, and the parser frees only its innermost scope.
@@ -276,8 +321,11 @@ void Compilation::parseAll() {
     Sema::ModuleImportState imports = Sema::ModuleImportState::NotACXX20Module;
     atEnd = parser.ParseTopLevelDecl(group, imports);
     for (const Decl *decl : group.get())
-      addMissingLoads(compiler.getASTContext(), decl);
+      if (compiler.getLangOpts().OpenCL)
+        addMissingLoads(compiler.getASTContext(), decl);
   }
+  if (compiler.getLangOpts().CPlusPlus)
+    compiler.getSema().PerformPendingInstantiations();
   preprocessor.setTokenWatcher(nullptr);
 }
 
@@ -285,13 +333,17 @@ void Compilation::handOver() {
   parse.ast = &compiler.getASTContext();
   parse.preprocessor = &compiler.getPreprocessor();
   const SourceManager &sources = compiler.getSourceManager();
-  for (const Decl *decl : parse.ast->getTranslationUnitDecl()->noload_decls()) {
-    if (decl->isImplicit() || decl->isFromASTFile())
-      continue;
-    if (sources.isWrittenInMainFile(sources.getExpansionLoc(decl->getLocation())))
-      parse.declarations.push_back(decl);
-    else if (const auto *function = dyn_cast<FunctionDecl>(decl))
-      parse.headerFunctions.push_back(function);
+  for (const Decl *decl : parse.ast->getTranslationUnitDecl()->noload_decls())
+    collect(decl, parse);
+  // A template may be declared several times, and be instantiated in any order.
+  if (compiler.getLangOpts().CPlusPlus) {
+    parse.declarations = llvm::SetVector<const Decl *, std::vector<const Decl *>>(
+                             parse.declarations.begin(), parse.declarations.end())
+                             .takeVector();
+    std::ranges::stable_sort(parse.declarations, {}, [&](const Decl *decl) {
+      return sources.getExpansionLoc(decl->getBody() ? decl->getBody()->getBeginLoc()
+                                                     : decl->getLocation());
+    });
   }
   for (Parse::Inclusion &inclusion : parse.inclusions) {
     const Files::File &file = files.get(inclusion.path);

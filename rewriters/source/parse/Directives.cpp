@@ -75,6 +75,15 @@ void readTest(ArrayRef<Token> tokens, Directive &directive) {
       directive.mentions.push_back(wordOf(token).str());
     }
   }
+  const auto operand = [](auto side) {
+    const auto found = llvm::find_if(
+        side, [](const Token &token) { return !token.isOneOf(tok::l_paren, tok::r_paren); });
+    return found != side.end() && found->is(tok::raw_identifier);
+  };
+  for (const auto [index, token] : llvm::enumerate(tokens))
+    directive.comparesNames |= token.isOneOf(tok::equalequal, tok::exclaimequal) &&
+                               operand(llvm::reverse(tokens.take_front(index))) &&
+                               operand(tokens.drop_front(index + 1));
   if (!directive.mentions.empty())
     directive.name = directive.mentions.front();
 }
@@ -85,7 +94,10 @@ void readDefinition(ArrayRef<Token> body, Directive &directive) {
   directive.isEmpty = body.empty();
   directive.isNumber = !body.empty() && !inParameters;
   PrintWatcher watcher;
+  int depth = 0;
   for (const Token &token : body) {
+    depth += token.is(tok::l_paren) - token.is(tok::r_paren);
+    directive.isNumber &= depth > 0 || !isArithmetic(token) || &token == body.begin();
     inParameters &= token.isNot(tok::r_paren);
     directive.computes |= isArithmetic(token);
     directive.isNumber &= noteNumber(token, directive) || isArithmetic(token) ||
@@ -124,7 +136,8 @@ ArrayRef<Item> itemsIn(const std::vector<Item> &items, Range range, Offset offse
 } // namespace
 
 Directives::Directives(StringRef text, const LangOptions &language, bool keepWords)
-    : namesPosition(text.contains("__LINE__") || text.contains("__COUNTER__")) {
+    : namesPosition(text.contains("__LINE__") || text.contains("assert") ||
+                    text.contains("__COUNTER__")) {
   Lexer lexer(SourceLocation(), language, text.begin(), text.begin(), text.end());
   Token token;
   PrintWatcher watcher;

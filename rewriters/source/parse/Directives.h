@@ -36,7 +36,9 @@ struct Directive {
   bool testsDefinition = false, testsValue = false;
   /// Whether it has an operator that is neither logical nor a comparison.
   bool computes = false;
-  /// For a definition: whether it is an expression of integers and has no identifier.
+  /// For a test: whether it has an identifier on both sides of == or !=.
+  bool comparesNames = false;
+  /// For a definition: whether it is an integer, or an expression of them in parentheses.
   bool isNumber = false;
   /// For a definition: whether it has no tokens after its name.
   bool isEmpty = false;
@@ -92,6 +94,8 @@ inline bool isPositional(llvm::StringRef name) {
 }
 
 /// Whether the function's arguments are only shown to the programmer.
-inline bool isDiagnostic(llvm::StringRef name) { return name == "printf" || name == "assert"; }
+inline bool isDiagnostic(llvm::StringRef name) {
+  return name == "printf" || name == "assert" || name == "__assert_fail";
+}
 
 } // namespace unspill

@@ -10,7 +10,7 @@ namespace unspill {
 namespace {
 
 struct BuiltinHeader {
-  StringLiteral stem;
+  StringLiteral path;
   StringLiteral text;
 };
 
@@ -49,10 +49,13 @@ std::string absolutePath(StringRef path) {
 }
 
 Files::Files() : ProxyFileSystem(vfs::getRealFileSystem()) {
-  files[BuiltinDirectory].status =
-      statusInMemory(BuiltinDirectory, sys::fs::file_type::directory_file, 0);
-  for (const auto &[stem, text] : BuiltinHeaders)
-    add((BuiltinDirectory + "/" + stem + ".h").str(), text);
+
+  for (const auto &[name, text] : BuiltinHeaders) {
+    const std::string path = (BuiltinDirectory + "/" + name).str();
+    const StringRef folder = sys::path::parent_path(path);
+    files[folder].status = statusInMemory(folder, sys::fs::file_type::directory_file, 0);
+    add(path, text);
+  }
 }
 
 void Files::add(StringRef path, StringRef bytes, std::shared_ptr<const void> owner) {

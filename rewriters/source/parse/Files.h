@@ -8,7 +8,7 @@
 
 namespace unspill {
 
-/// Holds Clang's OpenCL headers, which are built into the library.
+/// Holds Clang's own headers, which are built into the library.
 inline constexpr llvm::StringLiteral BuiltinDirectory = "/<built-in>";
 /// No source file or header may be larger.
 inline constexpr size_t MaxFileBytes = 64 << 20;

@@ -15,6 +15,10 @@ public:
   /// errors. `directories` are searched for includes after the host's.
   virtual Setup setUp(const BuildOptions &options, llvm::ArrayRef<std::string> directories,
                       TrialParse parse) const = 0;
+  virtual bool runsOnDevice(const clang::FunctionDecl &function) const = 0;
+  /// A call of a built-in that stands for `expr`, if that is the language's way to ask for an id.
+  virtual clang::Expr *standInFor(clang::Expr *, clang::ASTContext &) const { return nullptr; }
+
   /// Adds hints to the errors that a missing build option could explain.
   virtual void explainErrors(Parse &parse) const = 0;
 

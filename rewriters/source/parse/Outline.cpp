@@ -21,6 +21,9 @@ unsigned pastLine(StringRef text, unsigned offset) {
 
 /// The function with the comments that lead it, if the rest of the text means the same without it.
 std::optional<Range> removableRangeOf(const Unit &unit, const FunctionDecl &function) {
+  // In C++ any function may be what instantiates a template, or be called without being named.
+  if (unit.ast().getLangOpts().CPlusPlus)
+    return std::nullopt;
   const Directives &directives = unit.macros().main();
   const StringRef text = unit.text().str();
   const Range extent = unit.extent(function.getSourceRange());
@@ -96,15 +99,16 @@ Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const
     part.defines.push_back(function->getNameAsString());
     // Another build's option may name any function there.
     forEach<OpaqueValueExpr>(function->getBody(), [&](const OpaqueValueExpr *value) {
-      if (value->getType()->isFunctionType()) {
+      if (const auto *name = dyn_cast_or_null<DeclRefExpr>(value->getSourceExpr());
+          name && isa<FunctionDecl>(name->getDecl())) {
         part.canHide = false;
-        words.insert(cast<DeclRefExpr>(value->getSourceExpr())->getDecl()->getName());
+        words.insert(identifierOf(name->getDecl()));
       }
     });
     // A name may be pasted together.
     forEach<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
       if (isa<FunctionDecl>(name->getDecl()))
-        words.insert(name->getDecl()->getName());
+        words.insert(identifierOf(name->getDecl()));
     });
   }
   for (size_t next = 0; next < words.size(); ++next) {

@@ -47,7 +47,8 @@ void force(std::string &buffer, const Directives &directives, const Build &build
 
 Context contextOf(const Program &program, const Frontend &frontend, BuildSearch search) {
   const Text text = Document(program).text();
-  Context context{.style = std::make_shared<Style>(text.str()),
+  Context context{.frontend = &frontend,
+                  .style = std::make_shared<Style>(text.str()),
                   .isShared = program.isShared,
                   .search = search,
                   .hasOneBuild = program.builds.size() == 1};
@@ -102,7 +103,10 @@ Parser::Parser(const Program &program, const Frontend &frontend, BuildSearch sea
   const bool isWholeFile = program.pieces.size() == 1 && main.offset == 0;
   path = isWholeFile ? absolutePath(main.path) : directoryOf(main.path) + "/<program>";
   // A header that is written out amid its includer must not come in a second time.
-  if (main.offset == 0 && llvm::any_of(program.pieces, std::mem_fn(&Piece::varies)))
+  if (main.offset == 0 && llvm::any_of(program.pieces, [&](const Piece &piece) {
+        return piece.varies ||
+               (program.language != SourceLanguage::OpenCL && piece.path != main.path);
+      }))
     files->add(main.path, "");
 }
 
@@ -137,6 +141,7 @@ std::shared_ptr<const Unit> Parser::run(const Setup &setup, const Build &build, 
   auto parse = std::make_unique<Parse>();
   parse->text = std::move(text);
   parse->context = context;
+  parse->instance = build.instance;
   Request request{setup, path, parse->text.str().str(), setup.builtins + setup.definitions};
 
   std::vector<std::string> problems = setup.errors;

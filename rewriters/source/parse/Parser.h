@@ -10,6 +10,8 @@ struct Build {
   BuildOptions options;
   /// Outcomes that are imposed on the #if and #elif lines that have these texts.
   std::map<std::string, bool> forced;
+  /// Which instantiation of each template is rewritten.
+  unsigned instance = 0;
   auto operator<=>(const Build &) const = default;
 };
 

@@ -1,5 +1,7 @@
 #include "source/parse/Trace.h"
 
+#include "source/parse/Directives.h"
+
 #include <clang/Lex/MacroInfo.h>
 
 using namespace clang;
@@ -34,9 +36,11 @@ public:
     // A macro may expand to the name of another, whose arguments follow in the text.
     MacroCall &outer = trace.calls[trace.outermost.back()];
     outer.range.end = std::max(outer.range.end, end);
-    outer.pastes |= llvm::any_of(macro->tokens(), [](const Token &token) {
-      return token.isOneOf(tok::hash, tok::hashhash);
-    });
+    // What an assertion prints may follow the new text.
+    outer.pastes |= !isDiagnostic(name.getIdentifierInfo()->getName()) &&
+                    llvm::any_of(macro->tokens(), [](const Token &token) {
+                      return token.isOneOf(tok::hash, tok::hashhash);
+                    });
     if (!llvm::is_contained(outer.reaches, name.getIdentifierInfo()))
       outer.reaches.push_back(name.getIdentifierInfo());
   }

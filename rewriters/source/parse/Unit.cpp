@@ -2,22 +2,99 @@
 
 #include "source/builds/Macros.h"
 #include "source/builds/Options.h"
+#include "source/parse/Frontend.h"
 
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
 
 namespace unspill {
 
+namespace {
+
+/// Grows with the numbers and the types that a function is instantiated for.
+std::uint64_t weightOf(const FunctionDecl &function) {
+  std::uint64_t weight = 1;
+  const auto add = [&](const TemplateArgumentList &arguments) {
+    for (const TemplateArgument &argument : arguments.asArray())
+      if (argument.getKind() == TemplateArgument::Integral)
+        weight *= argument.getAsIntegral().getLimitedValue(UINT16_MAX) + 1;
+      else if (argument.getKind() == TemplateArgument::Type && argument.getAsType()->isScalarType())
+        weight *= function.getASTContext().getTypeSizeInChars(argument.getAsType()).getQuantity();
+  };
+  if (const TemplateArgumentList *own = function.getTemplateSpecializationArgs())
+    add(*own);
+  if (const auto *outer = dyn_cast<ClassTemplateSpecializationDecl>(function.getDeclContext()))
+    add(outer->getTemplateArgs());
+  return weight;
+}
+
+} // namespace
+
 Unit::Unit(std::unique_ptr<Parse> parsed) : parse(std::move(parsed)) {
   for (const Decl *decl : parse->declarations)
     if (const auto *function = dyn_cast<FunctionDecl>(decl);
-        function && function->doesThisDeclarationHaveABody() && function->getBody()) {
-      defined.push_back(function);
-      byName[function->getName()].push_back(function);
-    }
+        function && function->doesThisDeclarationHaveABody() && function->getBody() &&
+        parse->context->frontend->runsOnDevice(*function))
+      instances[function->getBody()->getBeginLoc()].push_back(function);
+  for (auto &[start, all] : instances) {
+    std::ranges::stable_sort(all, std::greater(),
+                             [](const FunctionDecl *one) { return weightOf(*one); });
+    defined.push_back(all[parse->instance < all.size() ? parse->instance : 0]);
+    byName[defined.back()->getNameAsString()].push_back(defined.back());
+  }
   ownMacros = std::make_unique<Macros>(*this);
   ownOptions = std::make_unique<Options>(*this);
+}
+
+ArrayRef<const FunctionDecl *> Unit::instancesOf(const FunctionDecl &function) const {
+  const auto *found = instances.find(function.getBody()->getBeginLoc());
+  return found == instances.end() ? ArrayRef<const FunctionDecl *>() : found->second;
+}
+
+std::vector<const FunctionDecl *> Unit::reachedFunctions() const {
+  std::vector<const FunctionDecl *> all;
+  for (const Decl *decl : options().reached)
+    if (const auto *function = dyn_cast<FunctionDecl>(decl);
+        function && function->doesThisDeclarationHaveABody() && function->getBody())
+      all.push_back(function);
+  return all;
+}
+
+std::vector<const Decl *> Unit::allDeclarations() const {
+  const TranslationUnitDecl *all = ast().getTranslationUnitDecl();
+  return ast().getLangOpts().CPlusPlus
+             ? options().reached
+             : std::vector<const Decl *>(all->decls_begin(), all->decls_end());
+}
+
+bool Unit::namesTemplateParameter(SourceRange range) const {
+  return options().namesParameter(range);
+}
+
+bool Unit::restsOnBuild(SourceRange range) const { return options().restsOnBuild(range); }
+
+bool Unit::isDeclared(StringRef name) const {
+  IdentifierInfo &identifier = ast().Idents.get(name);
+  if (!ast().getLangOpts().CPlusPlus)
+    return identifier.getFETokenInfo();
+  // In C++ the identifier also leads to the members of namespaces and classes.
+  return !ast().getTranslationUnitDecl()->lookup(&identifier).empty();
+}
+
+SourceLocation Unit::startOf(const Decl &decl) const {
+  if (!ast().getLangOpts().CPlusPlus)
+    return decl.getBeginLoc();
+  const ArrayRef<ExpandedToken> before = tokensIn({0, offset(decl.getBeginLoc())});
+  SourceLocation start = decl.getBeginLoc();
+  for (const ExpandedToken &token : llvm::reverse(before)) {
+    if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace}, token.kind))
+      break;
+    start = token.location;
+  }
+  return start;
 }
 
 Unit::~Unit() = default;
@@ -34,9 +111,15 @@ bool Unit::mayBeAnyValue(StringRef name) const {
 bool Unit::isGeneric(TypeLoc type) const { return options().setsType(type); }
 
 bool Unit::mayHaveUnseenCallers(const FunctionDecl &function) const {
-  return isShared() || parse->context->calledElsewhere.contains(function.getName()) ||
-         macros().isNamedUnseen(function.getName()) ||
+  return isShared() || parse->context->calledElsewhere.contains(identifierOf(&function)) ||
+         macros().isNamedUnseen(identifierOf(&function)) || isa<CXXMethodDecl>(function) ||
          (options().choosesCallee && !function.isExternallyVisible());
+}
+
+bool Unit::mayHaveUnseenUses(const VarDecl &variable) const {
+  if (variable.getType().isConstQualified())
+    return macros().isConditional(variable.getLocation(), {});
+  return !isInText(variable.getLocation()) || macros().isNamedUnseen(variable.getName());
 }
 
 DeclId Unit::idOf(const NamedDecl &decl) const {
@@ -48,7 +131,7 @@ DeclId Unit::idOf(const NamedDecl &decl) const {
   DeclId id{text().origin(at), decl.getNameAsString()};
   if (isa<FunctionDecl>(decl))
     for (const FunctionDecl *namesake : byName.lookup(id.name)) {
-      if (namesake == &decl)
+      if (namesake->getLocation() == decl.getLocation())
         break;
       id.rank += text().origin(offset(namesake->getLocation())) == id.origin;
     }
@@ -78,7 +161,11 @@ void Unit::addToIndex(const Decl *function) const {
       for (const Stmt *part : sidePartsOf(node))
         index.parents[part] = node;
     if (const auto *name = dyn_cast<DeclRefExpr>(node)) {
-      if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
+      // What a lambda captures is out of sight for the function that it is in.
+      if (const auto *variable = dyn_cast<VarDecl>(name->getDecl());
+          variable && (!isLambdaCallOperator(cast<DeclContext>(function)) ||
+                       !variable->isLocalVarDeclOrParm() ||
+                       variable->getDeclContext() == cast<DeclContext>(function)))
         index.uses[variable].push_back(name);
     } else if (const auto *statement = dyn_cast<DeclStmt>(node)) {
       for (const Decl *decl : statement->decls())
@@ -96,7 +183,9 @@ const Stmt *Unit::parent(const Stmt *node) const {
   const auto addIfAround = [&](const Decl *decl) {
     if (!isa<FunctionDecl>(decl) || !cast<FunctionDecl>(decl)->doesThisDeclarationHaveABody())
       return;
-    const CharSourceRange range = sources().getExpansionRange(decl->getSourceRange());
+    const Stmt *body = decl->getBody();
+    const CharSourceRange range =
+        sources().getExpansionRange(body ? body->getSourceRange() : SourceRange());
     if (location.isInvalid() || (range.getBegin() <= location && location <= range.getEnd()))
       addToIndex(decl);
   };
@@ -110,7 +199,11 @@ const Stmt *Unit::parent(const Stmt *node) const {
     for (; next != functions().end() && offset((*next)->getBeginLoc()) <= offset(location); ++next)
       addIfAround(*next);
   }
-  for (size_t i = 0; i < parse->headerFunctions.size() && !index.parents.contains(node); ++i)
+  if (ast().getLangOpts().CPlusPlus && ownOptions && !index.parents.contains(node))
+    llvm::for_each(options().reached, addIfAround);
+  for (size_t i = 0; !ast().getLangOpts().CPlusPlus && i < parse->headerFunctions.size() &&
+                     !index.parents.contains(node);
+       ++i)
     addIfAround(parse->headerFunctions[i]);
   return index.parents.lookup(node);
 }
@@ -140,7 +233,7 @@ bool Unit::isStatement(const Stmt *node) const {
     return node == label->getSubStmt();
   if (const auto *loop = dyn_cast<DoStmt>(above))
     return node == loop->getBody();
-  if (isa<ForStmt, WhileStmt, SwitchStmt>(above)) {
+  if (isa<ForStmt, WhileStmt, SwitchStmt, CXXForRangeStmt>(above)) {
     const Stmt *last = nullptr;
     for (const Stmt *child : above->children())
       last = child;
@@ -156,12 +249,12 @@ const Stmt *Unit::statementOf(const Stmt *node) const {
 }
 
 const DeclStmt *Unit::declaration(const VarDecl *variable) const {
-  addToIndex(variable->getDeclContext()->getNonClosureAncestor());
+  addToIndex(ownerOf(variable));
   return index.declarations.lookup(variable);
 }
 
 ArrayRef<const DeclRefExpr *> Unit::uses(const VarDecl *variable) const {
-  addToIndex(variable->getDeclContext()->getNonClosureAncestor());
+  addToIndex(ownerOf(variable));
   return index.uses[variable];
 }
 
@@ -232,7 +325,8 @@ ArrayRef<ExpandedToken> Unit::tokens(SourceRange range) const {
 SourceRange Unit::withSemicolon(const Stmt *statement) const {
   SourceRange range = closed(statement->getSourceRange());
   const Stmt *last = statement;
-  while (isa<IfStmt, ForStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(last))
+  while (isa<IfStmt, CXXForRangeStmt, ForStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt,
+             AttributedStmt>(last))
     for (const Stmt *child : last->children())
       if (child)
         last = child;
@@ -267,12 +361,6 @@ std::string Unit::quote(const Expr *expr) const {
   llvm::SplitString(printed, words);
   const std::string line = llvm::join(words, " ");
   return "'" + (line.size() > Longest ? line.substr(0, Longest) + "..." : line) + "'";
-}
-
-const FunctionDecl *definitionCalledBy(const CallExpr *call) {
-  const FunctionDecl *callee = call->getDirectCallee();
-  const FunctionDecl *definition = callee ? callee->getDefinition() : nullptr;
-  return definition && definition->getBody() ? definition : nullptr;
 }
 
 bool isInOpaqueCall(const Unit &unit, const Stmt *node) {

@@ -1,6 +1,7 @@
 // One parse of the program's text under one set of build options.
 #pragma once
 
+#include "source/parse/Calls.h"
 #include "source/parse/Trace.h"
 #include "source/parse/Walk.h"
 #include "source/text/Refusal.h"
@@ -8,12 +9,14 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <memory>
 #include <unordered_map>
 
 namespace unspill {
 
+class Frontend;
 class Macros;
 class Options;
 class Style;
@@ -27,6 +30,7 @@ struct BuildSearch {
 
 /// What a parse cannot tell from its text.
 struct Context {
+  const Frontend *frontend = nullptr;
   std::shared_ptr<const Style> style;
   /// The origins of the pieces in whose place other programs have other text.
   std::vector<Range> varying;
@@ -51,7 +55,12 @@ struct Parse {
   std::shared_ptr<void> owner;
   clang::ASTContext *ast = nullptr;
   clang::Preprocessor *preprocessor = nullptr;
-  /// The top-level declarations of the main text, in order.
+  /// Which instantiation of each template stands for it, counted from the largest.
+  unsigned instance = 0;
+  /// Whether there is host code that could not be read.
+  bool hasUnreadCode = false;
+  /// The declarations of the main text outside functions, in order, with the members of namespaces
+  /// and classes. A template is there as its instantiations.
   std::vector<const clang::Decl *> declarations;
   /// The functions of included files. Grows as they are loaded from a precompiled header.
   std::vector<const clang::FunctionDecl *> headerFunctions;
@@ -103,6 +112,8 @@ struct Option {
   llvm::StringRef name;
   /// Whether no build compiles unless it is an integer constant. If not, it may be any expression.
   bool isConstant;
+  /// Whether its type is the same in every build, and it is one operand.
+  bool isTyped = false;
 };
 
 /// The tree shows one build. What another build could change there without a conditional is opaque:
@@ -125,9 +136,11 @@ public:
   bool isShared() const { return parse->context->isShared; }
   /// Whether code that is not in this tree may call the function.
   bool mayHaveUnseenCallers(const clang::FunctionDecl &function) const;
+  /// Whether text that this build skips has its name.
+  bool mayHaveUnseenUses(const clang::VarDecl &variable) const;
   /// Whether something at file scope has this name. Looking it up in the translation unit would
   /// miss what precompiled headers declare.
-  bool isDeclared(llvm::StringRef name) const { return ast().Idents.get(name).getFETokenInfo(); }
+  bool isDeclared(llvm::StringRef name) const;
 
   const Style &style() const { return *parse->context->style; }
 
@@ -151,8 +164,20 @@ public:
     return *static_cast<Memo *>(slot.get());
   }
 
-  /// The functions that the main text defines, in order.
+  /// The functions for the device that the main text defines, in order, with one instantiation of
+  /// each template.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return defined; }
+  /// All the instantiations of the function's template, the largest first; or else the function.
+  llvm::ArrayRef<const clang::FunctionDecl *>
+  instancesOf(const clang::FunctionDecl &function) const;
+  /// Every function with a body that the text defines or reaches, for the host too.
+  std::vector<const clang::FunctionDecl *> reachedFunctions() const;
+  /// Those at file scope, in included files too. In C++, only those that the text reaches.
+  std::vector<const clang::Decl *> allDeclarations() const;
+  /// Whether the tokens name a parameter of a template that they are in.
+  bool namesTemplateParameter(clang::SourceRange range) const;
+  /// Whether they do, or name an option or a constant that follows from one.
+  bool restsOnBuild(clang::SourceRange range) const;
   /// Null if this build does not define it.
   const clang::FunctionDecl *function(const DeclId &id) const;
 
@@ -178,6 +203,8 @@ public:
   // From the tree to the text.
 
   bool isInText(clang::SourceLocation location) const;
+  /// Where a declaration starts, with any `template <...>` or `extern "C"` before it.
+  clang::SourceLocation startOf(const clang::Decl &decl) const;
   /// Whether the token is written where it stands, in the text or in an included file.
   bool isWritten(clang::SourceLocation location) const { return location.isFileID(); }
   /// The text of a range in any file; empty if it is not written out as a whole.
@@ -214,6 +241,9 @@ private:
 
   std::unique_ptr<Parse> parse;
   std::vector<const clang::FunctionDecl *> defined;
+  /// By the name in the text.
+  llvm::MapVector<clang::SourceLocation, llvm::SmallVector<const clang::FunctionDecl *, 1>>
+      instances;
   mutable Index index;
   llvm::StringMap<llvm::SmallVector<const clang::FunctionDecl *, 1>> byName;
   std::unique_ptr<Macros> ownMacros;
@@ -221,21 +251,14 @@ private:
   mutable llvm::SmallDenseMap<const void *, std::shared_ptr<void>> memos;
 };
 
-/// The definition of what `call` calls; null for a built-in or a function with no body.
-const clang::FunctionDecl *definitionCalledBy(const clang::CallExpr *call);
-/// Whether a build option chooses what the call does.
-inline bool isOpaqueCall(const clang::CallExpr *call) {
-  return llvm::isa<clang::OpaqueValueExpr>(call->getCallee()->IgnoreParenImpCasts());
-}
-
-/// Whether the node is an argument of such a call, which another build may repeat, drop or take
+/// Whether the node is an argument of an opaque call, which another build may repeat, drop or take
 /// apart.
 bool isInOpaqueCall(const Unit &unit, const clang::Stmt *node);
 
 /// The declaration's name, marked so that a step is refused if it means anything else where it
 /// lands.
 inline Text refer(const clang::NamedDecl *decl) {
-  return Text(decl->getName()).meaning(decl->getLocation().getRawEncoding());
+  return Text(identifierOf(decl)).meaning(decl->getLocation().getRawEncoding());
 }
 
 /// A name in quotes, for a message.

@@ -17,6 +17,8 @@ void addFromType(const TypeSourceInfo *written, Parts &parts) {
       parts.push_back(array.getSizeExpr());
     else if (const auto ofExpression = type.getAs<TypeOfExprTypeLoc>())
       parts.push_back(ofExpression.getUnderlyingExpr());
+    else if (const auto declared = type.getAs<DecltypeTypeLoc>())
+      parts.push_back(declared.getUnderlyingExpr());
     else if (const auto ofType = type.getAs<TypeOfTypeLoc>())
       addFromType(ofType.getUnmodifiedTInfo(), parts);
   }

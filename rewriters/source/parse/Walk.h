@@ -67,6 +67,12 @@ inline const clang::DeclRefExpr *findUse(const clang::Stmt *root, const clang::V
       root, [&](const clang::DeclRefExpr *name) { return name->getDecl() == decl; });
 }
 
+/// The function, or the lambda, that declares the variable.
+inline const clang::Decl *ownerOf(const clang::VarDecl *variable) {
+  const auto *function = llvm::dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
+  return function ? function : variable->getDeclContext()->getNonClosureAncestor();
+}
+
 inline bool isLoop(const clang::Stmt *statement) {
   return llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
 }

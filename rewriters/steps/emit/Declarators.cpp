@@ -34,12 +34,19 @@ std::optional<Declaration> takeApart(Edits &edits, const DeclStmt *statement) {
     if (declaration.declarators.empty()) {
       first = name;
       for (const ExpandedToken *t = name;
-           t != tokens.begin() && t[-1].kind != tok::r_brace && t[-1].kind != tok::r_paren; --t)
-        if (t[-1].kind == tok::star || t[-1].kind == tok::l_paren)
+           t != tokens.begin() &&
+           !llvm::is_contained({tok::r_brace, tok::r_paren, tok::greater, tok::greatergreater},
+                               t[-1].kind);
+           --t)
+        if (llvm::is_contained({tok::star, tok::amp, tok::ampamp, tok::l_paren}, t[-1].kind))
           first = t - 1;
     }
     int depth = 0;
-    for (next = first; depth > 0 || (next->kind != tok::comma && next->kind != tok::semi); ++next)
+    // A comma may also part the arguments of a template.
+    const unsigned last = unit.offset(variable->getEndLoc());
+    for (next = first; depth > 0 || next->expansion < last ||
+                       (next->kind != tok::comma && next->kind != tok::semi);
+         ++next)
       depth += llvm::is_contained({tok::l_paren, tok::l_square, tok::l_brace}, next->kind) -
                llvm::is_contained({tok::r_paren, tok::r_square, tok::r_brace}, next->kind);
     for (const ExpandedToken *token : {first, name, next})
@@ -95,8 +102,27 @@ void removeDeclarators(Edits &edits, const DeclStmt *statement,
       edits.replace({later[-1].range.end, later->range.end}, {});
 }
 
+Text fullNameOf(const Unit &unit, QualType type) {
+  if (const std::string name = languageOf(unit).nameOf(type);
+      !name.empty() && !type.hasQualifiers())
+    return name;
+  PrintingPolicy policy = unit.ast().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = policy.SuppressTagKeyword = true;
+  const TagDecl *tag = type->getAsTagDecl();
+  const TypedefNameDecl *alias = tag ? tag->getTypedefNameForAnonDecl() : nullptr;
+  return Text(alias ? alias->getQualifiedNameAsString()
+                    : type.getCanonicalType().getAsString(policy))
+      .meaning(Vouched);
+}
+
 Text spell(const Unit &unit, QualType type) {
   const Language &language = languageOf(unit);
+  if (unit.ast().getLangOpts().CPlusPlus && !type->isPointerType()) {
+    const auto *alias = type->getAs<TypedefType>();
+    if (alias && alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit())
+      return isInLibrary(*alias->getDecl()) ? alias->getDecl()->getName() : refer(alias->getDecl());
+    return fullNameOf(unit, type.getUnqualifiedType());
+  }
   if (const auto *alias = type->getAs<TypedefType>())
     return unit.sources().isInSystemHeader(alias->getDecl()->getLocation()) ||
                    alias->getDecl()->isImplicit()
@@ -110,7 +136,7 @@ Text spell(const Unit &unit, QualType type) {
   const Space space = language.spaceOf(target);
   const Space implied =
       language.has(Feature::GenericPointers, unit.ast()) ? Space::Generic : Space::Private;
-  return join({space == implied ? Text() : language.keyword(space, unit.style()),
+  return join({space == implied ? Text() : qualifierFor(unit, space),
                target.isConstQualified() ? "const" : "",
                target.isVolatileQualified() ? "volatile" : "", spell(unit, target), "*"},
               " ");
@@ -155,6 +181,19 @@ Text overEveryElement(const Unit &unit, ArrayRef<Expression> counters, ArrayRef<
   return statement;
 }
 
+static Text elementTypeInCpp(const Unit &unit, const DeclaratorDecl *variable, TypeLoc type) {
+  const TagDecl *tag = type.getType()->getAsTagDecl();
+  if (type.getType()->isPointerType() || type.getType()->isReferenceType() ||
+      (tag && !tag->hasNameForLinkage()))
+    return {};
+  while (type.getNextTypeLoc())
+    type = type.getNextTypeLoc();
+  const bool isGeneric = hasGenericType(unit, variable);
+  if (type.getType()->getContainedAutoType())
+    return isGeneric ? Text() : spell(unit, unit.ast().getBaseElementType(variable->getType()));
+  return isGeneric ? unit.spellingOf(type.getSourceRange()) : spell(unit, type.getType());
+}
+
 Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
   TypeLoc type = variable->getTypeSourceInfo()->getTypeLoc();
   while (type.getType()->isArrayType()) {
@@ -163,6 +202,8 @@ Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
     if (!type)
       return {};
   }
+  if (unit.ast().getLangOpts().CPlusPlus)
+    return elementTypeInCpp(unit, variable, type);
   const RecordDecl *record = type.getType()->getAsRecordDecl();
   const bool isAlias = type.getType()->getAs<TypedefType>();
   if (type.getType()->isPointerType() || (record && !isAlias && !record->getIdentifier()))

@@ -49,6 +49,9 @@ Text overEveryElement(const Unit &unit, llvm::ArrayRef<Expression> counters,
 /// A type that is no array, as the author would write it, without qualifiers of its own.
 Text spell(const Unit &unit, clang::QualType type);
 
+/// A type of C++ by a name that means it anywhere.
+Text fullNameOf(const Unit &unit, clang::QualType type);
+
 /// The variable's name for a declaration that takes the place of its own.
 Text nameToRedeclare(const Unit &unit, const clang::VarDecl *variable);
 

@@ -20,8 +20,8 @@ bool staysOutside(const Stmt *statement) {
   bool found = false;
   if (isa<DeclStmt>(statement))
     forEachVariable(statement, [&](const VarDecl *variable) {
-      found |=
-          !isPrivate(variable) || languageOf(variable->getASTContext()).mustBeOutermost(*variable);
+      found |= !variable->hasLocalStorage() ||
+               languageOf(variable->getASTContext()).mustBeOutermost(*variable);
     });
   return found;
 }
@@ -33,9 +33,10 @@ bool isNamedIn(const Unit &unit, const Stmt *statement, Range later) {
     return false;
   return llvm::any_of(declaration->decls(), [&](const Decl *decl) {
     const auto *variable = dyn_cast<VarDecl>(decl);
-    return !variable || llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
-      return later.contains(unit.offset(use->getLocation()));
-    });
+    return !variable || variable->getType().isDestructedType() ||
+           llvm::any_of(unit.uses(variable), [&](const DeclRefExpr *use) {
+             return later.contains(unit.offset(use->getLocation()));
+           });
   });
 }
 
@@ -52,7 +53,8 @@ Text assertionsFor(const Unit &unit, const Condition &condition) {
 }
 
 Outcome checkNoBarrier(const Unit &unit, const Stmt *statement, const Condition &condition) {
-  if (!condition.isRunTime || !synchronizes(unit, statement))
+  if (!condition.isRunTime || has(unit, Feature::BarriersInBranches) ||
+      !synchronizes(unit, statement))
     return std::nullopt;
   return Refusal{unit.place(statement), "its fallback would have to repeat a barrier",
                  "state how the host launches the kernel, so that none is needed"};
@@ -149,10 +151,13 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
   const auto canMove = [&](const Stmt *statement) {
     const auto *declaration = dyn_cast<DeclStmt>(statement);
     return declaration && llvm::all_of(declaration->decls(), [&](const Decl *decl) {
-             return llvm::is_contained(variables, decl) &&
+             return llvm::is_contained(variables, decl) && isPure(unit, statement) &&
                     !findNode<DeclRefExpr>(cast<VarDecl>(decl)->getInit());
            });
   };
+  // A jump may pass a declaration again, or come back to what it declared.
+  const bool hasLabels = findNode(block, llvm::IsaPred<LabelStmt>) ||
+                         isa<SwitchStmt>(unit.parent(block) ? unit.parent(block) : block);
   const auto concerns = [&](const Stmt *statement) {
     return llvm::any_of(variables, [&](const VarDecl *v) {
       return isDeclaredIn(unit, v, statement) || findUse(statement, v);
@@ -165,7 +170,7 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
     if (!concerns(all[i]))
       continue;
     last = i;
-    if (!first && canMove(all[i]))
+    if (!first && !hasLabels && canMove(all[i]))
       moved.push_back(all[i]);
     else if (!first)
       first = i;
@@ -174,7 +179,7 @@ Outcome guardVariables(Edits &edits, ArrayRef<const VarDecl *> variables,
   size_t start = first.value_or(last + 1);
   const auto hidesAName = [&](const Stmt *declaration) {
     return findNode<DeclRefExpr>(declaration, [&](const DeclRefExpr *name) {
-      const StringRef word = name->getDecl()->getName();
+      const StringRef word = identifierOf(name->getDecl());
       return localNamed(unit, edits.function, word, declaration) !=
              localNamed(unit, edits.function, word, all[start - 1]);
     });

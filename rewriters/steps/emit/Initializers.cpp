@@ -3,6 +3,7 @@
 #include "analysis/memory/Elements.h"
 #include "analysis/values/Constants.h"
 #include "analysis/values/Types.h"
+#include "source/parse/Lowering.h"
 
 using namespace clang;
 
@@ -46,6 +47,13 @@ void collect(Edits &edits, const Expr *initializer, QualType type, std::int64_t 
 } // namespace
 
 Outcome checkFixedLayout(const Unit &unit, const VarDecl *variable) {
+  if (variable->getType()->isArrayType() && !isPlainData(variable->getType()))
+    return Refusal{unit.place(variable->getLocation()),
+                   "its elements have constructors or destructors that do work"};
+  if (variable->getType()->isArrayType() && variable->getInit() &&
+      !isa<InitListExpr, StringLiteral>(variable->getInit()->IgnoreParenImpCasts()) &&
+      unit.ast().getLangOpts().CPlusPlus)
+    return Refusal{unit.place(variable->getInit()), "this initialiser cannot be taken apart"};
   if (const Expr *part = findOptionalLayout(unit, variable))
     return Refusal{unit.place(part), "build options can change which elements this initialises",
                    "assign these elements in statements"};
@@ -61,7 +69,14 @@ std::vector<ElementValue> takeElementValues(Edits &edits, const VarDecl *array) 
   return values;
 }
 
+Text assignable(const Unit &unit, const Text &type, const Text &initializer) {
+  const bool needsType = initializer.str().starts_with("{") && !unit.ast().getLangOpts().CPlusPlus;
+  return needsType ? "(" + type + ")" + initializer : initializer;
+}
+
 Text zeroInitializer(const Unit &unit, QualType type) {
+  if (unit.ast().getLangOpts().CPlusPlus && !type->isBuiltinType())
+    return "{}";
   if (const ArrayType *array = type->getAsArrayTypeUnsafe())
     return "{" + zeroInitializer(unit, array->getElementType()) + "}";
   if (const RecordDecl *record = type->getAsRecordDecl())
@@ -76,13 +91,19 @@ Text zeroInitializer(const Unit &unit, QualType type) {
 
 Text zeroElementOf(const Unit &unit, const VarDecl *array) {
   const QualType element = unit.ast().getBaseElementType(array->getType());
+  if (hasGenericType(unit, array) && unit.ast().getLangOpts().CPlusPlus)
+    return "{}";
   return hasGenericType(unit, array) && !element->isRecordType() ? "0"
                                                                  : zeroInitializer(unit, element);
 }
 
 Text takeInitializer(Edits &edits, const Expr *initializer) {
   const Unit &unit = edits.unit;
-  if (isa<ImplicitValueInitExpr>(initializer))
+  if (const auto *inClass = dyn_cast<CXXDefaultInitExpr>(initializer))
+    return unit.spellingOf(inClass->getExpr()->getSourceRange());
+  const auto *construction = dyn_cast<CXXConstructExpr>(initializer);
+  if (isa<ImplicitValueInitExpr>(initializer) || (construction && construction->getNumArgs() == 0 &&
+                                                  !isa<CXXTemporaryObjectExpr>(construction)))
     return zeroInitializer(unit, initializer->getType());
   const auto *list = dyn_cast<InitListExpr>(initializer);
   if (!list)

@@ -21,6 +21,9 @@ std::vector<ElementValue> takeElementValues(Edits &edits, const clang::VarDecl *
 /// Takes an initialiser of any type, and gives it with all its braces.
 Text takeInitializer(Edits &edits, const clang::Expr *initializer);
 
+/// An initialiser of a `type`, as something that can be assigned.
+Text assignable(const Unit &unit, const Text &type, const Text &initializer);
+
 /// What initialises a variable of this type to zero.
 Text zeroInitializer(const Unit &unit, clang::QualType type);
 /// The same for the elements of an array, whatever type other builds give them.

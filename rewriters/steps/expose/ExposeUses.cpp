@@ -1,11 +1,14 @@
 #include "steps/expose/ExposeUses.h"
 
+#include "source/parse/Lowering.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
 #include "steps/expose/InlineCalls.h"
 #include "steps/expose/MergeArrays.h"
+#include "steps/expose/PlainForms.h"
 #include "steps/expose/ResolvePointers.h"
 #include "steps/expose/SplitStructs.h"
+#include "steps/expose/Transplant.h"
 
 using namespace clang;
 
@@ -43,21 +46,34 @@ Outcome exposeOnce(Edits &edits, ArrayGoal &goal, Filter isExposed) {
              (holdsArray(expr->getType()) && one.liesIn(expr->IgnoreParenImpCasts()));
     });
   };
+  // An element that is only lent can stay an argument.
+  const auto refersToGoal = [&](const Expr *operand) {
+    return operand &&
+           (reachesGoal(operand) ||
+            (operand->isGLValue() && !borrowerOf(unit, accessOf(unit, operand)) &&
+             llvm::any_of(aliases, [&](const Aliases &one) { return one.liesIn(operand); })));
+  };
   const auto isWanted = [&](const CallExpr *call) {
-    if (builtinOf(call))
+    if (builtinOf(call) || lambdaBehind(call))
       return false;
+    if (const CallExpr *closure = closureCalledBy(call);
+        closure && llvm::any_of(closure->arguments(), reachesGoal))
+      return true;
     const Stmt *user = unit.user(call);
     const auto *assignment = dyn_cast<BinaryOperator>(user);
     const bool fillsGoal =
         holdsArray(call->getType()) &&
         ((assignment && reachesGoal(assignment->getLHS())) ||
          llvm::any_of(variables, [&](const VarDecl *v) { return unit.declaration(v) == user; }));
-    return fillsGoal || llvm::any_of(call->arguments(), reachesGoal);
+    return fillsGoal || refersToGoal(objectOf(call)) ||
+           llvm::any_of(argumentsOf(call), refersToGoal);
   };
   if (auto refusal = inlineCalls(edits, isWanted); refusal || hasEdits(edits))
     return refusal;
 
   for (const VarDecl *variable : variables) {
+    if (auto refusal = writePlainly(edits, variable); refusal || hasEdits(edits))
+      return refusal;
     Outcome refusal;
     const DeclStmt *declaration = unit.declaration(variable);
     const bool isArray = variable->getType()->isArrayType();

@@ -7,6 +7,8 @@
 #include "steps/emit/Declarators.h"
 #include "steps/expose/InlineBody.h"
 
+#include <clang/AST/StmtCXX.h>
+
 using namespace clang;
 
 namespace unspill {
@@ -18,7 +20,10 @@ using Wanted = llvm::function_ref<bool(const CallExpr *)>;
 SmallVector<const Stmt *, 4> inEvaluationOrder(const Stmt *node) {
   SmallVector<const Stmt *, 4> children(node->children());
   llvm::erase(children, nullptr);
-  if (isa<BinaryOperator>(node) && storedBy(node))
+  const auto *op = dyn_cast<CXXOperatorCallExpr>(node);
+  if (op && op->isAssignmentOp())
+    std::swap(children[1], children[2]);
+  else if (isa<BinaryOperator>(node) && storedBy(node))
     std::swap(children[0], children[1]);
   return children;
 }
@@ -70,16 +75,6 @@ Outcome evaluateFirst(Edits &edits, const Stmt *operand, const Stmt *statement) 
   return std::nullopt;
 }
 
-Text typeOfResult(const Unit &unit, const CallExpr *call) {
-  const FunctionDecl *helper = definitionCalledBy(call);
-  const FunctionTypeLoc function = helper->getFunctionTypeLoc();
-  if (function && unit.isGeneric(function.getReturnLoc()))
-    return unit.spellingOf(helper->getReturnTypeSourceRange());
-  return call->getType()->isRecordType() || call->getType()->isPointerType()
-             ? spell(unit, call->getType())
-             : nameOf(unit, call->getType());
-}
-
 /// Turns a ?:, && or || into an if statement that sets a new variable.
 Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
   const Unit &unit = edits.unit;
@@ -88,6 +83,7 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
   const auto *logical = dyn_cast<BinaryOperator>(branch);
   const Expr *test = choice ? choice->getCond() : logical ? logical->getLHS() : nullptr;
   if (!test || !test->getType()->isScalarType() || branch->getType()->isVoidType() ||
+      branch->isGLValue() ||
       (choice && (branch->getType()->hasFloatingRepresentation() && isContractible(branch))))
     return Refusal{unit.place(branch),
                    "this call is made only under a condition within an expression",
@@ -99,8 +95,10 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
     const bool isWhole =
         assignment == statement && !hasGenericType(unit, branch) &&
         assignment->getOpcode() == BO_Assign && variableNamedBy(assignment->getLHS()) &&
-        unit.ast().hasSameUnqualifiedType(choice->getTrueExpr()->IgnoreImpCasts()->getType(),
-                                          choice->getFalseExpr()->IgnoreImpCasts()->getType());
+        llvm::all_of(llvm::drop_begin(choice->children()), [&](const Stmt *arm) {
+          return unit.ast().hasSameUnqualifiedType(cast<Expr>(arm)->IgnoreImpCasts()->getType(),
+                                                   choice->getType());
+        });
     const Text target = isWhole ? edits.copy(assignment->getLHS()).text : Text(name);
     const auto set = [&](const Expr *value) {
       return target + " = " + edits.take(value).argument() + ";";
@@ -124,7 +122,7 @@ Outcome lowerBranch(Edits &edits, const Expr *branch, const Stmt *statement) {
                  .argument() +
              ";";
     };
-    code = lines({"int " + name + " = " + truth(test),
+    code = lines({nameOf(unit, branch->getType()) + " " + name + " = " + truth(test),
                   style.branch(logical->getOpcode() == BO_LAnd ? name : "!" + name,
                                name + " = " + truth(logical->getRHS()))});
   }
@@ -160,9 +158,14 @@ Outcome inlineFrom(Edits &edits, const CallExpr *call) {
   const Unit &unit = edits.unit;
   if (auto refusal = checkInlinable(unit, call))
     return refusal;
+  if (inlineAsExpression(edits, call))
+    return std::nullopt;
   const Stmt *statement = unit.statementOf(call);
   const Stmt *bare =
       isa<AttributedStmt>(statement) ? statement->stripLabelLikeStatements() : statement;
+  if (isa<CXXForRangeStmt>(bare))
+    return Refusal{unit.place(call), "this call is made in the header of a loop",
+                   "make the call in a statement of its own"};
   if (isLoop(bare))
     return openLoop(edits, call, Loop(bare), statement);
   if (const auto *declaration = dyn_cast<DeclStmt>(statement);
@@ -183,15 +186,17 @@ Outcome inlineFrom(Edits &edits, const CallExpr *call) {
     return Refusal{unit.place(call), "this call is part of a larger expression",
                    "make the call in a statement of its own"};
   const std::string result =
-      isAlone ? "" : edits.freshName(call->getDirectCallee()->getNameAsString() + "_result");
-  Text code;
-  if (auto refusal = inlineBody(edits, call, result, code))
+      isAlone ? "" : edits.freshName(stemOf(*call->getDirectCallee()) + "_result");
+  Text type, code;
+  if (auto refusal = inlineBody(edits, call, result, type, code))
     return refusal;
   if (isAlone) {
     edits.replaceStatement(statement, code);
   } else {
-    edits.replace(call, {result});
-    edits.insertBefore(statement, lines({typeOfResult(unit, call) + " " + result + ";", code}));
+    edits.replace(call, call->isGLValue() ? Expression{"*" + result, Precedence::Unary}
+                                          : Expression{result});
+    edits.insertBefore(statement,
+                       lines({type + (call->isGLValue() ? "" : " ") + result + ";", code}));
   }
   return std::nullopt;
 }

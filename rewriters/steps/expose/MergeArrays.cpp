@@ -74,8 +74,7 @@ Outcome mergeArrays(Edits &edits, ArrayGoal &goal, const VarDecl *array) {
       statements.push_back(type + " " + Text::standingFor(name, originOf(unit, array)) + "[" +
                            size.text + "];");
     const auto store = [&](const Expression &index, const Text &value) {
-      return name + "[" + plus(start, index).text +
-             "] = " + (value.str().starts_with("{") ? "(" + type + ")" : Text()) + value + ";";
+      return name + "[" + plus(start, index).text + "] = " + assignable(unit, type, value) + ";";
     };
     if (one->getInit()) {
       const Expression i{edits.freshName("element")};

@@ -26,14 +26,16 @@ bool isDirect(const Unit &unit, const DeclRefExpr *use) {
     const auto *size = dyn_cast_or_null<UnaryExprOrTypeTraitExpr>(unit.user(access.target));
     return size && size->getKind() == UETT_SizeOf;
   }
-  return access.kind != Access::Address || builtinStoringThrough(unit, access.operation);
+  return access.kind != Access::Address || builtinStoringThrough(unit, access.operation) ||
+         borrowerOf(unit, access);
 }
 
 /// Replaces a pointer to a member of one element, which is only ever dereferenced, by that member.
 /// Returns whether `access` is the initialiser of such a pointer.
 bool dropMemberPointer(Edits &edits, const ElementAccess &access) {
   const Unit &unit = edits.unit;
-  const auto *declaration = dyn_cast_or_null<DeclStmt>(unit.user(access.access.operation));
+  const auto *declaration = dyn_cast_or_null<DeclStmt>(
+      access.access.operation ? unit.user(access.access.operation) : nullptr);
   const auto *pointer = declaration && declaration->isSingleDecl()
                             ? cast<VarDecl>(declaration->getSingleDecl())
                             : nullptr;
@@ -131,7 +133,7 @@ void Resolver::chooseUnit() {
   const QualType row = ast.getAsArrayType(array->getType())->getElementType();
   element = ast.getBaseElementType(row);
   unitBytes = bytesOf(ast, element);
-  bool casts = false;
+  bool casts = false, isStrideGeneric = false;
   bool movesByRows = false;
   forEach<Expr>(edits.function.getBody(), [&](const Expr *expr) {
     if (!aliases.leadsInto(expr))
@@ -143,6 +145,11 @@ void Resolver::chooseUnit() {
           !ast.hasSameUnqualifiedType(pointee, cast->getSubExpr()->getType()->getPointeeType());
     movesByRows |=
         ast.hasSameUnqualifiedType(pointee, row) && !isa<ArraySubscriptExpr>(unit.parent(expr));
+    // The distance between two of what it points to would be written as a number.
+    if (const auto *written = dyn_cast<ExplicitCastExpr>(expr);
+        written && !pointee->isVoidType() &&
+        hasGenericPointee(unit, written->getTypeInfoAsWritten()->getTypeLoc()))
+      isStrideGeneric = true;
     if (!pointee->isVoidType() && isOurs(expr))
       unitBytes = std::gcd(unitBytes, bytesOf(ast, ast.getBaseElementType(pointee)));
   });
@@ -150,7 +157,7 @@ void Resolver::chooseUnit() {
   if (byRows) {
     element = row;
     unitBytes = bytesOf(ast, row);
-  } else if (casts && hasGenericType(unit, array)) {
+  } else if (casts && (isStrideGeneric || hasGenericElements(unit, array))) {
     refusal = Refusal{unit.place(array->getLocation()),
                       "a pointer to it is cast, and build options can change its type"};
   } else if (row->isArrayType()) {
@@ -268,12 +275,13 @@ Expression Resolver::elementAt(const Expression &position) const {
 Outcome Resolver::visitLValue(const Expr *lvalue, Prelude &prelude) {
   const Access access = accessOf(unit, lvalue);
   const bool leadsOn = access.kind == Access::Address && access.target == lvalue &&
-                       !builtinStoringThrough(unit, access.operation) && isOurs(access.operation);
+                       access.operation && !builtinStoringThrough(unit, access.operation) &&
+                       isOurs(access.operation);
   if (direct.contains(lvalue) || leadsOn || (!byRows && lvalue->getType()->isArrayType()))
     return std::nullopt;
   if (!isElementType(lvalue->getType())) {
     pendingViews[nodeOf(access)] = lvalue;
-    goal.subscriptsVectors = true;
+    goal.subscriptsVectors |= has(unit, Feature::Vectors);
     return std::nullopt;
   }
   Expression position = over(offsetOfLValue(lvalue), number(bytesOf(ast, element) / unitBytes));
@@ -386,11 +394,12 @@ Outcome Resolver::visit(const Stmt *node, Prelude &prelude) {
   else if (isOurs(expr) && !direct.contains(expr))
     outcome = visitPointer(expr);
   if (const Expr *lvalue = pendingViews.lookup(node); lvalue && !outcome)
-    outcome = rewriteView(edits, prelude,
-                          {lvalue, accessOf(unit, lvalue), element,
-                           [&](const Expression &at) { return elementAt(at); },
-                           [&] { return offsetOfLValue(lvalue); }, unitBytes,
-                           [&](StringRef name) { goal.addTemporary(name); }});
+    outcome = (has(unit, Feature::Vectors) ? rewriteView : rewriteViewByShifts)(
+        edits, prelude,
+        {lvalue, accessOf(unit, lvalue), element,
+         [&](const Expression &at) { return elementAt(at); },
+         [&] { return offsetOfLValue(lvalue); }, unitBytes,
+         [&](StringRef name) { goal.addTemporary(name); }});
   return outcome ? outcome : refusal;
 }
 

@@ -1,10 +1,14 @@
 #include "steps/expose/SplitStructs.h"
 
+#include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Footprint.h"
+#include "source/parse/Lowering.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
 #include "steps/emit/Initializers.h"
 #include "steps/emit/Sequence.h"
+#include "steps/expose/InlineBody.h"
+#include "steps/expose/TemplateArguments.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -46,17 +50,60 @@ bool staysPut(const Unit &unit, const Expr *lvalue) {
          mentions <= 1 && !lvalue->getType().isVolatileQualified();
 }
 
+/// Stands in the text for as long as the constructor is inlined and the object is still whole.
+Text unsetValue(const Text &type) { return "*(" + type + " *)nullptr"; }
+
+bool isUnset(const VarDecl *variable) {
+  const auto *op = dyn_cast_or_null<UnaryOperator>(
+      variable->getInit() ? variable->getInit()->IgnoreImpCasts() : nullptr);
+  return op && op->getOpcode() == UO_Deref &&
+         isa<CXXNullPtrLiteralExpr>(op->getSubExpr()->IgnoreParenCasts());
+}
+
+Outcome openConstructor(Edits &edits, const VarDecl *variable) {
+  const Unit &unit = edits.unit;
+  const Text type = elementTypeOf(unit, variable);
+  if (type.empty() || !variable->getType()->getAsCXXRecordDecl()->isTriviallyCopyable())
+    return Refusal{unit.place(variable->getLocation()),
+                   "its class has no name, or has a destructor or a way of its own to be copied"};
+  Text code;
+  if (auto refusal = inlineConstructor(edits, variable, code))
+    return refusal;
+  edits.replaceStatement(
+      unit.declaration(variable),
+      lines({type + " " + nameToRedeclare(unit, variable) + " = " + unsetValue(type) + ";", code}));
+  return std::nullopt;
+}
+
+/// Whether the function, or one that it calls, makes a pointer to `record` from another pointer.
+bool isCastTo(const FunctionDecl &function, const RecordDecl *record) {
+  return llvm::any_of(functionsReachedBy(function), [&](const FunctionDecl *user) {
+    return findNode<CastExpr>(user->getBody(), [&](const CastExpr *conversion) {
+      const auto targetOf = [](const Expr *pointer) {
+        return pointer->getType()->isPointerType()
+                   ? pointer->getType()->getPointeeType()->getAsRecordDecl()
+                   : nullptr;
+      };
+      return targetOf(conversion) == record && targetOf(conversion->getSubExpr()) != record &&
+             !isa<CXXNullPtrLiteralExpr>(conversion->IgnoreParenCasts()) &&
+             conversion->getCastKind() != CK_ArrayToPointerDecay &&
+             conversion->getCastKind() != CK_NullToPointer;
+    });
+  });
+}
+
 class Splitter {
 public:
   Splitter(Edits &edits, ArrayGoal &goal, const VarDecl *variable)
       : edits(edits), unit(edits.unit), goal(goal), variable(variable),
-        record(variable->getType()->getAsRecordDecl()) {}
+        record(variable->getType()->getAsRecordDecl()), templateArguments(edits) {}
 
   Outcome run();
 
 private:
   Outcome nameMembers();
   Expression member(const FieldDecl *field) const;
+  std::vector<Expression> sizesOf(const FieldDecl *field) const;
   Text copy(const Expr *other, const Text &otherText, bool isInward);
   Outcome declare(Prelude &prelude);
   Outcome visit(const Stmt *node, Prelude &prelude);
@@ -67,6 +114,7 @@ private:
   ArrayGoal &goal;
   const VarDecl *variable;
   const RecordDecl *record;
+  TemplateArguments templateArguments;
   /// The members that get a variable: all of a struct's, and the one of a union that holds its
   /// bytes.
   llvm::MapVector<const FieldDecl *, std::string> names;
@@ -80,10 +128,18 @@ Outcome Splitter::nameMembers() {
     return Refusal{unit.place(record->getLocation()), reason};
   };
 
+  const auto *object = dyn_cast<CXXRecordDecl>(record);
+  if (object &&
+      (object->getNumBases() > 0 || object->isDynamicClass() || !object->isTriviallyCopyable()))
+    return refuse(
+        "its class has a base, a virtual method, a destructor or a way of its own to be copied");
+  if (auto refusal = templateArguments.addClassOf(variable))
+    return refusal;
   const FieldDecl *storage = nullptr;
   for (const FieldDecl *field : record->fields()) {
     if (!field->getIdentifier() || field->isBitField() || field->getType().isVolatileQualified() ||
-        (!field->getType()->isPointerType() && elementTypeOf(unit, field).empty()))
+        (!field->getType()->isPointerType() && elementTypeOf(unit, field).empty()) ||
+        !isPlainData(field->getType()))
       return refuse("the type of one of its members has no name");
     if (!record->isUnion()) {
       names[field] = edits.freshName(variable->getNameAsString() + "_" + field->getNameAsString());
@@ -108,6 +164,13 @@ Outcome Splitter::nameMembers() {
   return std::nullopt;
 }
 
+std::vector<Expression> Splitter::sizesOf(const FieldDecl *field) const {
+  std::vector<Expression> sizes = unspill::sizesOf(unit, field);
+  for (Expression &size : sizes)
+    size.text = templateArguments.appliedTo(size.text);
+  return sizes;
+}
+
 Expression Splitter::member(const FieldDecl *field) const {
   if (const auto *const found = names.find(field); found != names.end())
     return {found->second};
@@ -122,7 +185,7 @@ Text Splitter::copy(const Expr *other, const Text &otherText, bool isInward) {
   std::vector<Text> statements;
   for (const auto &[field, name] : names) {
     Text subscripts;
-    const std::vector<Expression> sizes = sizesOf(unit, field);
+    const std::vector<Expression> sizes = sizesOf(field);
     std::vector<Expression> counters;
     for (size_t i = 0; i < sizes.size(); ++i) {
       counters.push_back({edits.freshName("element")});
@@ -137,7 +200,7 @@ Text Splitter::copy(const Expr *other, const Text &otherText, bool isInward) {
 }
 
 Outcome Splitter::declare(Prelude &prelude) {
-  const Expr *initial = variable->getInit();
+  const Expr *initial = isUnset(variable) ? nullptr : variable->getInit();
   const auto *list = dyn_cast_or_null<InitListExpr>(initial);
   const Expr *source = initial && !list ? initial->IgnoreParenImpCasts() : nullptr;
   const bool isZero =
@@ -160,14 +223,22 @@ Outcome Splitter::declare(Prelude &prelude) {
     statements.push_back(edits.take(declaration->specifiers) + ";");
   for (const auto &[field, name] : names) {
     Text declarator = Text::standingFor(name, originOf(unit, variable));
-    for (const Expression &size : sizesOf(unit, field))
+    for (const Expression &size : sizesOf(field))
       declarator += "[" + size.text + "]";
-    const Text type = field->getType()->isPointerType() ? spell(unit, field->getType())
-                                                        : elementTypeOf(unit, field);
+    const bool isPointer = field->getType()->isPointerType();
+    const Text type = templateArguments.appliedTo(
+        isPointer && unit.namesTemplateParameter(field->getSourceRange())
+            ? unit.spellingOf(
+                  {field->getBeginLoc(), field->getTypeSourceInfo()->getTypeLoc().getEndLoc()})
+        : isPointer ? spell(unit, field->getType())
+                    : elementTypeOf(unit, field));
     const unsigned index = record->isUnion() ? 0 : field->getFieldIndex();
-    const Text value = !list    ? Text()
-                       : isZero ? zeroInitializer(unit, field->getType())
-                                : takeInitializer(edits, list->getInit(index));
+    const Text value =
+        !list    ? Text()
+        : isZero ? zeroInitializer(unit, field->getType())
+        : isa<CXXDefaultInitExpr>(list->getInit(index))
+            ? templateArguments.appliedTo(takeInitializer(edits, list->getInit(index)))
+            : takeInitializer(edits, list->getInit(index));
     statements.push_back(type + " " + join({declarator, value}, " = ") + ";");
     if (holdsArray(field->getType()))
       goal.add(originOf(unit, variable), name);
@@ -180,7 +251,12 @@ Outcome Splitter::declare(Prelude &prelude) {
 
 Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
   const Stmt *user = unit.user(use);
-  if (const auto *access = dyn_cast<MemberExpr>(user)) {
+  if (const auto *access = dyn_cast<MemberExpr>(user); access && isOwnMember(access)) {
+    // A pointer to the first member may be turned into one to the whole.
+    if (cast<FieldDecl>(access->getMemberDecl())->getFieldIndex() == 0 && !record->isUnion() &&
+        accessOf(unit, access).kind == Access::Address && isCastTo(edits.function, record))
+      return Refusal{unit.place(access),
+                     "a pointer to this member may be cast to one to all of " + quote(variable)};
     edits.replace(access, member(cast<FieldDecl>(access->getMemberDecl())));
     return std::nullopt;
   }
@@ -247,6 +323,9 @@ Outcome splitStruct(Edits &edits, ArrayGoal &goal, const VarDecl *variable) {
   if (llvm::count_if(declaration->decls(), llvm::IsaPred<VarDecl>) > 1 ||
       !unit.isStatement(declaration))
     return separateDeclarators(edits, declaration);
+  if (const auto *construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
+      construction && !isa<CXXTemporaryObjectExpr>(construction))
+    return openConstructor(edits, variable);
   return Splitter(edits, goal, variable).run();
 }
 

@@ -40,7 +40,8 @@ Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view) {
   const std::string copyType = language.vectorOf(type, isNarrow ? ratio : 1);
   const std::string storedType = language.vectorOf(view.element, isNarrow ? 1 : ratio);
   if (copyType.empty() || storedType.empty() || (isNarrow && type->isVectorType()) ||
-      view.access.kind == Access::Address || hasGenericType(unit, view.lvalue))
+      view.access.kind == Access::Address || hasGenericType(unit, view.lvalue) ||
+      unit.ast().getTypeAlignInChars(type).getQuantity() < std::min(viewBytes, elementBytes))
     return Refusal{unit.place(view.lvalue),
                    "its memory is used as '" + nameOf(unit, type) + "' here",
                    "convert whole elements with as_type instead of casting the pointer"};

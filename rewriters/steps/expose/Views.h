@@ -30,6 +30,10 @@ inline const clang::Expr *nodeOf(const Access &access) {
 }
 
 Outcome rewriteView(Edits &edits, Prelude &prelude, const View &view);
+/// The same for a language without vectors, whose devices all keep the lowest byte first.
+///
+///   ((unsigned char *)w)[k]   =>   (unsigned char)(w[k / 4] >> k % 4 * 8)
+Outcome rewriteViewByShifts(Edits &edits, Prelude &prelude, const View &view);
 
 /// Turns a vloadn or vstoren into one subscript of its pointer for each lane.
 Outcome rewriteVectorTransfer(Edits &edits, Prelude &prelude, const clang::CallExpr *call);

@@ -1,6 +1,7 @@
 #include "steps/group/Columns.h"
 
 #include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Kernel.h"
 #include "analysis/memory/Tables.h"
 #include "analysis/values/Constants.h"
 #include "source/text/Style.h"
@@ -22,7 +23,7 @@ constexpr std::int64_t BankBytes = 4;
 /// How many elements share a bank's word.
 std::int64_t packingOf(const Unit &unit, const VarDecl *array) {
   const std::int64_t bytes = bytesOf(unit.ast(), unit.ast().getBaseElementType(array->getType()));
-  return BankBytes % bytes == 0 && !hasGenericType(unit, array) ? BankBytes / bytes : 1;
+  return BankBytes % bytes == 0 && !hasGenericElements(unit, array) ? BankBytes / bytes : 1;
 }
 
 const Stmt *topLevelStatementOf(const Unit &unit, const Stmt *node) {
@@ -31,8 +32,12 @@ const Stmt *topLevelStatementOf(const Unit &unit, const Stmt *node) {
   return node;
 }
 
-Text laneDeclaration(const Unit &unit, const std::string &lane, const ColumnLayout &layout) {
-  return "const uint " + lane + " = " + linearLocalId(unit, layout.required).text + ";";
+std::string unsignedName(const Unit &unit) { return nameOf(unit, unit.ast().UnsignedIntTy); }
+
+Text laneDeclaration(const Edits &edits, const std::string &lane) {
+  const GroupSize required = requiredGroupSize(edits.unit, edits.function).fixed();
+  return "const " + unsignedName(edits.unit) + " " + lane + " = " +
+         linearLocalId(edits.unit, required).text + ";";
 }
 
 Refusal hasNoName(const Unit &unit, const VarDecl *array) {
@@ -95,9 +100,9 @@ Text Column::declaration() const {
       if (!fits.text.empty() || count % packing != 0)
         size = binary(binary(binary(size, BO_Add, number(packing - 1)), BO_Div, number(packing)),
                       BO_Mul, number(packing));
-      return localDeclaration(unit, type,
-                              declarator + "[" + binary(size, BO_Mul, number(layout.lanes)).text +
-                                  "] __attribute__((aligned(4)))");
+      return localDeclaration(
+          unit, type, declarator + "[" + binary(size, BO_Mul, number(layout.lanes)).text + "]",
+          BankBytes);
     }
     declarator += "[" + size.text + "]";
   }
@@ -110,7 +115,8 @@ Text Column::packer() const {
   const std::string per = std::to_string(packing);
   return lines({"// Where element i of a work-item's column is: " + per +
                     " to a word, and all in one bank.",
-                "uint " + packerName + "(uint i, uint lane)",
+                languageOf(unit).helperPrefix() +
+                    llvm::formatv("{0} {1}({0} i, {0} lane)", unsignedName(unit), packerName).str(),
                 unit.style().block({}, "return i / " + per + " * " +
                                            std::to_string(packing * layout.lanes) + " + lane * " +
                                            per + " + i % " + per + ";")})
@@ -127,9 +133,7 @@ Expression Column::bytes() const {
 Text Column::takeInitialization() const {
   if (!array->getInit())
     return {};
-  const auto value = [&](const Text &text) {
-    return text.str().starts_with("{") ? "(" + type + ")" + text : text;
-  };
+  const auto value = [&](const Text &text) { return assignable(unit, type, text); };
   const Text zero = value(zeroElementOf(unit, array));
   const std::vector<ElementValue> values = takeElementValues(edits, array);
   const bool isComplete = std::ssize(values) == elementCountOf(unit.ast(), array->getType()) &&
@@ -173,7 +177,8 @@ bool isSubscripted(const Unit &unit, const DeclRefExpr *use) {
 /// The parameter that the whole variable is passed to, if its helper can be rewritten.
 const ParmVarDecl *parameterFor(const Unit &unit, const DeclRefExpr *use) {
   const Reach reach = reachOf(unit, use);
-  return reach.kind == Reach::Pass && unit.user(use) == reach.whole &&
+  return reach.kind == Reach::Pass && reach.parameter &&
+                 reach.parameter->getType()->isPointerType() && unit.user(use) == reach.whole &&
                  rewritableHelper(unit, cast<CallExpr>(reach.whole))
              ? reach.parameter
              : nullptr;
@@ -221,11 +226,11 @@ void passColumns(Edits &edits, const std::deque<Column> &columns, const ColumnLa
     const Text element = isSpelled ? unit.spellingOf(type.getSourceRange())
                                    : spell(unit, parameter->getType()->getPointeeType());
     edits.replace(unit.extent(parameter->getSourceRange()),
-                  languageOf(unit).keyword(Space::Local, unit.style()) + " " + element + " (*" +
+                  join({qualifierFor(unit, Space::Local), element}, " ") + " (*" +
                       refer(parameter) + ")[" + number(layout.lanes).text + "]");
   };
   specializeHelpers(edits, {"columns", follows, editBody, redeclare,
-                            [&](size_t) { return Text("uint " + lane); },
+                            [&](size_t) { return Text(unsignedName(unit) + " " + lane); },
                             [&](size_t) { return Text(lane); }});
 }
 
@@ -253,7 +258,7 @@ std::int64_t columnBytesOf(const Unit &unit, const VarDecl *array) {
 Expression fitsColumn(const Unit &unit, const VarDecl *array, const ColumnLayout &layout) {
   Pins pins;
   pinSizes(unit, array, pins);
-  const bool isTyped = hasGenericType(unit, array);
+  const bool isTyped = hasGenericElements(unit, array);
   if (pins.empty() && !isTyped)
     return {};
   const std::int64_t packing = packingOf(unit, array);
@@ -273,7 +278,12 @@ Expression fitsColumn(const Unit &unit, const VarDecl *array, const ColumnLayout
       isTyped ? Expression{"sizeof(" + elementTypeOf(unit, array) + ")"} : factors.front();
   for (const Expression &factor : llvm::drop_begin(factors, !isTyped))
     total = binary(total, BO_Mul, factor);
-  return binary(total, BO_LE, number(limit));
+  const Expression fits = binary(total, BO_LE, number(limit));
+  // Another instantiation may have elements whose constructors would not run there.
+  return isTyped && unit.ast().getLangOpts().CPlusPlus &&
+                 unit.namesTemplateParameter(array->getSourceRange())
+             ? binary(fits, BO_LAnd, {"__is_trivial(" + elementTypeOf(unit, array) + ")"})
+             : fits;
 }
 
 bool canPassColumns(const Unit &unit, const VarDecl *array) {
@@ -299,7 +309,7 @@ Outcome moveToColumns(Edits &edits, const ArrayGoal &goal, const ColumnLayout &l
     for (const FunctionDecl *helper : functionsReachedBy(edits.function))
       edits.reserveNamesOf(*helper);
   const std::string lane = edits.freshName("lane");
-  if (auto refusal = insertAtTop(edits, laneDeclaration(unit, lane, layout)))
+  if (auto refusal = insertAtTop(edits, laneDeclaration(edits, lane)))
     return refusal;
   std::deque<Column> columns;
   Actions actions;
@@ -347,10 +357,10 @@ Outcome declareOverflow(Edits &edits, const VarDecl *array, std::int64_t rows,
   const Text type = elementTypeOf(unit, array);
   if (type.empty())
     return hasNoName(unit, array);
-  if (hasGenericType(unit, array))
+  if (hasGenericElements(unit, array))
     return Refusal{unit.place(array->getLocation()),
                    "build options can change the size of its elements"};
-  if (auto refusal = insertAtTop(edits, laneDeclaration(unit, lane, layout)))
+  if (auto refusal = insertAtTop(edits, laneDeclaration(edits, lane)))
     return refusal;
   const std::string declarator =
       name + "[" + std::to_string(rows) + "][" + std::to_string(layout.lanes) + "]";

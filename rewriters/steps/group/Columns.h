@@ -15,8 +15,8 @@ namespace unspill {
 struct ColumnLayout {
   /// The columns of each array: at least the work-items of a group.
   unsigned lanes;
-  /// The size that the kernel's attribute requires, if any.
-  GroupSize required;
+  /// Whether the kernel's attribute keeps larger groups out.
+  bool isBounded = false;
   /// For each array whose size build options set: the most bytes that its column may take. Beyond
   /// that, the guard from fitsColumn chooses the fallback.
   std::map<DeclId, std::int64_t> mostBytes;

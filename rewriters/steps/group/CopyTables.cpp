@@ -59,10 +59,11 @@ bool align(Edits &edits, const VarDecl *table) {
     return true;
   const TypeLoc type = table->getTypeSourceInfo()->getTypeLoc();
   const SourceLocation last = type.getEndLoc();
-  if (table->hasAttrs() || !unit.isWritten(last) || !unit.isInText(last) ||
-      unit.text().str()[unit.offset(last)] != ']')
+  if (table->hasAttr<AlignedAttr>() || !unit.isWritten(last) || !unit.isInText(last) ||
+      !unit.isWritten(table->getLocation()) || unit.text().str()[unit.offset(last)] != ']')
     return false;
-  edits.insert(unit.offset(last) + 1, " " + wideAlignment());
+  const Range declarator{unit.offset(table->getLocation()), unit.offset(last) + 1};
+  edits.replace(declarator, languageOf(unit).aligned({}, edits.take(declarator), WideBytes));
   return true;
 }
 
@@ -79,7 +80,8 @@ struct Code {
 Text wideTypeFor(Edits &edits, QualType element, const std::string &vector, Code &code) {
   const Unit &unit = edits.unit;
   const QualType word = unit.ast().UnsignedIntTy;
-  if (!element->isScalarType() || unit.ast().getTypeSize(element) >= unit.ast().getTypeSize(word))
+  if (!has(unit, Feature::Vectors) || !element->isScalarType() ||
+      unit.ast().getTypeSize(element) >= unit.ast().getTypeSize(word))
     return vector;
   const std::string type = nameOf(unit, element);
   std::string &name = code.unions[type];
@@ -104,27 +106,31 @@ void addCopy(Edits &edits, const Redirection &copy, bool mayAlign, const Text &c
   const std::uint64_t elementBytes = unit.ast().getTypeSizeInChars(element).getQuantity();
 
   const Language &language = languageOf(unit);
-  const std::string wide = elementBytes < WideBytes && bytesOf(table) % WideBytes == 0
-                               ? language.vectorOf(element, WideBytes / elementBytes)
-                               : "";
+  const std::string wide =
+      elementBytes < WideBytes && bytesOf(table) % WideBytes == 0
+          ? (has(unit, Feature::Vectors) ? language.vectorOf(element, WideBytes / elementBytes)
+                                         : "uint4")
+          : "";
   const bool isWide = mayAlign && !wide.empty() && align(edits, table);
   const Text moved = isWide ? wideTypeFor(edits, element, wide, code) : spell(unit, element);
+  const auto pointerTo = [&](Space space) {
+    const Text qualifier = qualifierFor(unit, space);
+    return join({qualifier.empty() && space == Space::Constant ? "const" : qualifier, moved, "*"},
+                " ");
+  };
   const auto flattened = [&](Space space, const Text &array) {
     const bool asItIs = !isWide && dimensionsOf(table, 1).empty();
-    return asItIs ? Expression{array}
-                  : converted(language.keyword(space, style) + " " + moved + " *", {array});
+    return asItIs ? Expression{array} : converted(pointerTo(space), {array});
   };
 
   Expression source = flattened(Space::Constant, refer(table));
   if (copy.name.str() == table->getName()) {
     const Text alias = edits.freshName(table->getNameAsString() + "_source");
-    code.declarations.push_back(language.keyword(Space::Constant, style) + " " + moved + " *" +
-                                alias + " = " + source.text + ";");
+    code.declarations.push_back(pointerTo(Space::Constant) + alias + " = " + source.text + ";");
     source = {alias};
   }
   code.declarations.push_back(localDeclaration(
-      unit, spell(unit, element),
-      join({copy.name + dimensionsOf(table), isWide ? wideAlignment() : Text()}, " ")));
+      unit, spell(unit, element), copy.name + dimensionsOf(table), isWide ? WideBytes : 0));
   const Text index = "[" + counter + "]";
   code.loops.push_back(
       code.ids.loop(style, counter, number(bytesOf(table) / (isWide ? WideBytes : elementBytes)),

@@ -79,8 +79,12 @@ Text GroupIds::loop(const Style &style, const Text &counter, const Expression &e
   return body.str().contains('\n') ? style.block(header, body) : style.under(header, body);
 }
 
-Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator) {
-  return join({languageOf(unit).keyword(Space::Local, unit.style()), type, declarator}, " ") + ";";
+Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator,
+                      unsigned alignment) {
+  const Language &language = languageOf(unit);
+  return language.keyword(Space::Local, unit.style()) + " " +
+         (alignment ? language.aligned(type, declarator, alignment) : type + " " + declarator) +
+         ";";
 }
 
 Outcome insertAtTop(Edits &edits, const Text &code) {

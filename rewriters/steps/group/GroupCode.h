@@ -36,12 +36,12 @@ private:
   Value localId, itemCount;
 };
 
-/// The most that a GPU moves with one access, and the attribute that allows it.
+/// The most that a GPU moves with one access.
 constexpr unsigned WideBytes = 16;
-inline Text wideAlignment() { return "__attribute__((aligned(16)))"; }
 
 /// "__local type declarator;" in the file's spelling.
-Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator);
+Text localDeclaration(const Unit &unit, const Text &type, const Text &declarator,
+                      unsigned alignment = 0);
 
 /// Puts `code` first in the function's outermost block, where __local variables must be and where
 /// the whole group arrives. Call it once per step. Types declared in the body are not visible

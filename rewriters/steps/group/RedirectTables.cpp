@@ -41,16 +41,22 @@ void redirectTables(Edits &edits, ArrayRef<Redirection> tables, Space space) {
     const auto &[table, name] = tables[number];
     const Text rows = dimensionsOf(table, 1);
     const Text type = spell(unit, unit.ast().getBaseElementType(table->getType()));
-    return languageOf(unit).keyword(space, unit.style()) + " " +
-           (rows.empty() ? "const " + type + " *" + name : type + " (*" + name + ")" + rows);
+    return join({qualifierFor(unit, space),
+                 rows.empty() ? "const " + type + " *" + name : type + " (*" + name + ")" + rows},
+                " ");
   };
-  specializeHelpers(edits, {space == Space::Local ? "local" : tables.front().name.str().str(),
-                            follows, editBody, redeclare, parameter,
-                            [&](size_t number) { return tables[number].name; }});
+  specializeHelpers(
+      edits,
+      {space == Space::Local ? "local" : tables.front().name.str().str(), follows, editBody,
+       has(unit, Feature::SpacesInTypes) ? decltype(Specialization::redeclare)(redeclare) : nullptr,
+       parameter, [&](size_t number) { return tables[number].name; }});
 }
 
 void setAddressSpace(Edits &edits, Range specifiers, Space space) {
   const Unit &unit = edits.unit;
+  if (!has(unit, Feature::SpacesInTypes))
+    return edits.replace(specifiers, languageOf(unit).keyword(space, unit.style()) + " " +
+                                         edits.take(specifiers));
   const StringRef source = unit.text().str();
   Text result =
       languageOf(unit).keyword(space, unit.style()) + (space == Space::Constant ? " " : " const ");

@@ -1,4 +1,4 @@
-// Adds reqd_work_group_size to a kernel and to its prototypes.
+// Adds reqd_work_group_size, or launch bounds, to a kernel and to its prototypes.
 #pragma once
 
 #include "source/edit/Edits.h"
@@ -8,7 +8,8 @@
 namespace unspill {
 
 /// Does nothing if the kernel requires that size already. Refuses if it requires another.
-/// The size must be one that the user stated.
-Outcome requireGroupSize(Edits &edits, const std::array<unsigned, 3> &size);
+/// The size must be one that the user stated, or one that no launch passes.
+Outcome requireGroupSize(Edits &edits, const clang::FunctionDecl &kernel,
+                         const std::array<unsigned, 3> &size);
 
 } // namespace unspill

@@ -244,8 +244,7 @@ Text Sharer::declare(const Slot &slot) {
       unit.ast().getTypeAlignInChars(load.expr->getType()).getQuantity() < WideBytes;
   const std::int64_t length = slot.elements * (slot.isTiled ? broadcast.rows : 1);
   return localDeclaration(unit, spell(unit, load.expr->getType()),
-                          name + "[" + std::to_string(length) + "]" +
-                              (isNarrow ? " " + wideAlignment() : Text()));
+                          name + "[" + std::to_string(length) + "]", isNarrow ? WideBytes : 0);
 }
 
 Text Sharer::onlyIfActive(const Text &code) const {

@@ -22,7 +22,8 @@ struct Node : Variant {
 /// A compiler puts the address of the kernel's local memory into a static helper that it does not
 /// inline, and PoCL then gives the helper other memory.
 Text attributeFor(const FunctionDecl &helper) {
-  return helper.isExternallyVisible() || helper.hasAttr<AlwaysInlineAttr>()
+  return !helper.getASTContext().getLangOpts().OpenCL || helper.isExternallyVisible() ||
+                 helper.hasAttr<AlwaysInlineAttr>()
              ? ""
              : "__attribute__((always_inline)) ";
 }
@@ -58,8 +59,9 @@ Node &Specializer::variantOf(const FunctionDecl &function,
     if (!how.follows(name, variant))
       return;
     variant.mentions.push_back(name);
-    if (const Reach use = reachOf(unit, name);
-        use.kind == Reach::Pass && use.parameter->getType()->isPointerType())
+    if (const Reach use = reachOf(unit, name); how.redeclare && use.kind == Reach::Pass &&
+                                               use.parameter &&
+                                               use.parameter->getType()->isPointerType())
       passed[use.whole].insert(use.parameter);
   });
   forEach<CallExpr>(function.getBody(), [&](const CallExpr *call) {
@@ -77,10 +79,10 @@ Node &Specializer::variantOf(const FunctionDecl &function,
 bool Specializer::staysInPlace(const FunctionDecl &function) const {
   const auto isIts = [&](const Variant &variant) { return variant.function == &function; };
   return &function == &edits.function ||
-         (function.getStorageClass() == SC_Static && !function.getPreviousDecl() &&
-          function.getMostRecentDecl() == &function && !unit.mayHaveUnseenCallers(function) &&
-          llvm::count_if(variants, isIts) == 1 &&
-          llvm::all_of(callsTo(function), [&](const CallSite &site) {
+         (function.getStorageClass() == SC_Static && !function.hasAttr<CUDAHostAttr>() &&
+          !function.getPreviousDecl() && function.getMostRecentDecl() == &function &&
+          !unit.mayHaveUnseenCallers(function) && llvm::count_if(variants, isIts) == 1 &&
+          llvm::all_of(callsTo(unit, function), [&](const CallSite &site) {
             return rewritableHelper(unit, site.call) && staysInPlace(*site.caller) &&
                    llvm::any_of(variants,
                                 [&](const Variant &v) { return v.function == site.caller; });
@@ -130,7 +132,7 @@ void Specializer::writeBeside(Node &variant) {
   const ArrayRef<const Decl *> all = unit.declarations();
   for (const Decl *next : llvm::make_range(llvm::find(all, &helper) + 1, all.end())) {
     const auto *twin = dyn_cast<FunctionDecl>(next);
-    if (!twin || twin == &edits.function || !twin->getName().starts_with(helper.getName()))
+    if (!twin || twin == &edits.function || !identifierOf(twin).starts_with(helper.getName()))
       break;
     const Range text = unit.extent(twin->getSourceRange());
     if (unit.text().str().slice(text.begin, text.end) == named(twin->getNameAsString()).str()) {

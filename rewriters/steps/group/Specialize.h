@@ -24,6 +24,7 @@ struct Specialization {
   /// Whether a name in the variant stands for a moved variable. May add to its `extras`.
   llvm::function_ref<bool(const clang::DeclRefExpr *, Variant &)> follows;
   llvm::function_ref<void(const Variant &)> editBody;
+  /// Null if a parameter can take a moved variable as it is.
   llvm::function_ref<void(const clang::ParmVarDecl *)> redeclare;
   /// The declaration of a new parameter, and what a caller passes for it.
   llvm::function_ref<Text(size_t)> parameter, argument;

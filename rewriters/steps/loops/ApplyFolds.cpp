@@ -34,7 +34,12 @@ bool takesPlainInt(const Unit &unit, const Expr *expr, const llvm::APSInt &value
   // What it is an operand of may fold away, and leave it somewhere else.
   if (llvm::any_of(folds, [&](const Fold &fold) { return fold.expr == user; }))
     return false;
-  if (isa_and_nonnull<ArraySubscriptExpr, DeclStmt, ReturnStmt>(user) || isCondition(unit, expr))
+  // Its type may be what `auto` stands for.
+  if (const auto *statement = dyn_cast_or_null<DeclStmt>(user))
+    return llvm::none_of(statement->decls(), [](const Decl *decl) {
+      return isa<VarDecl>(decl) && cast<VarDecl>(decl)->getType()->getContainedAutoType();
+    });
+  if (isa_and_nonnull<ArraySubscriptExpr, ReturnStmt>(user) || isCondition(unit, expr))
     return true;
   if (const auto *cast = dyn_cast_or_null<CStyleCastExpr>(user))
     return cast->getType()->isArithmeticType();
@@ -107,7 +112,8 @@ void applyOperand(Edits &edits, const Fold &fold) {
   if (op && op->isLogicalOp()) {
     if (!(isCondition(unit, op) && operand->getType()->isIntegerType() &&
           !hasGenericType(unit, operand)) &&
-        !(operand->isKnownToHaveBooleanValue() && nameOf(unit, operand->getType()) == "int"))
+        !(operand->isKnownToHaveBooleanValue() &&
+          nameOf(unit, operand->getType()) == nameOf(unit, op->getType())))
       value = binary(value, BO_NE, number(0));
   } else if (const QualType type = fold.expr->getType();
              !unit.ast().hasSameUnqualifiedType(operand->getType(), type) &&

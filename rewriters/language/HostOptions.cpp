@@ -1,4 +1,6 @@
-#include "language/opencl/HostOptions.h"
+#include "language/HostOptions.h"
+
+#include "source/parse/Files.h"
 
 #include <clang/Basic/CharInfo.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -69,7 +71,9 @@ HostOptions::HostOptions(const BuildOptions &options) {
       definitions.push_back({Definition::Include, value});
     } else if (is("-imacros")) {
       definitions.push_back({Definition::IncludeMacros, value});
-    } else if (option.consume_front("-cl-std=") || option.consume_front("-std=")) {
+    } else if (option.starts_with("-std=c++") || option.starts_with("-std=gnu++")) {
+ // That is for the front end of CUDA.
+} else if (option.consume_front("-cl-std=") || option.consume_front("-std=")) {
       version = versionNamed(option);
       if (version == 0)
         errors.push_back("the language version '" + option.str() +
@@ -85,6 +89,41 @@ HostOptions::HostOptions(const BuildOptions &options) {
       errors.push_back("'" + option.str() + "' is not a build option");
     }
   }
+}
+
+std::string HostOptions::directives() const {
+  // Not among Clang's options, because its own headers test for exactly 3.0.
+  std::string text = version == 310
+                         ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
+                           "#define __OPENCL_C_VERSION__ 310\n"
+                         : "";
+  text += "# 1 \"<command line>\" 1\n";
+  std::string macros, includes;
+  for (const auto &[kind, value] : definitions) {
+    const auto [name, body] = StringRef(value).split('\n').first.split('=');
+    if (kind == Definition::Include)
+      includes += "#include \"" + absolutePath(value) + "\"\n";
+    else if (kind == Definition::IncludeMacros)
+      // As Clang spells -imacros: it discards the tokens up to the ##.
+      macros += "#__include_macros \"" + absolutePath(value) + "\"\n##\n";
+    else if (kind == Definition::Undefine)
+      text += "#undef " + name.str() + "\n";
+    else
+      // The empty line takes up a backslash at the end.
+      text += "#define " + name.str() + " " + (name == value ? "1" : body.str()) + "\n\n";
+  }
+  return text + "# 1 \"<built-in>\" 2\n" + macros + includes;
+}
+
+std::map<std::string, std::string> HostOptions::macros() const {
+  std::map<std::string, std::string> macros;
+  for (const auto &[kind, text] : definitions)
+    if (const std::string name = text.substr(0, text.find_first_of("=("));
+        kind == Definition::Define)
+      macros[name] = text;
+    else
+      macros.erase(name);
+  return macros;
 }
 
 std::vector<std::string> dialectArguments(unsigned version) {

@@ -1,7 +1,9 @@
-// The options of one clBuildProgram call, sorted by what they mean to the parser.
+// The options of one build, as clBuildProgram takes them, sorted by what they mean to the parser.
 #pragma once
 
 #include "unspill/Program.h"
+
+#include <map>
 
 namespace unspill {
 
@@ -24,6 +26,11 @@ struct HostOptions {
   std::vector<std::string> warnings;
   /// What a driver would reject.
   std::vector<std::string> errors;
+
+  /// The definitions and forced includes, as directives.
+  std::string directives() const;
+  /// The text that each macro is given.
+  std::map<std::string, std::string> macros() const;
 };
 
 /// Clang's options for `version`, with the errors off that drivers do not give.

@@ -1,0 +1,1 @@
+// Clang includes this header of cuRAND, which not every installation has.
