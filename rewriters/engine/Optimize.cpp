@@ -156,9 +156,9 @@ bool Optimizer::optimizeFunction(const DeclId &id, std::vector<Record> &refusals
   if (!settings.workGroupSize && program.workGroupSizes.contains(id.name))
     settings.workGroupSize = program.workGroupSizes.at(id.name);
 
-  if (const FunctionDecl *function = draft.unit()->function(id);
-      function && has(*draft.unit(), Feature::LaunchSites))
-    learnFromLaunches(*draft.unit(), *function, settings);
+  if (const FunctionDecl *function = draft.start().function(id);
+      function && has(draft.start(), Feature::LaunchSites))
+    learnFromLaunches(draft.start(), *function, settings);
   for (unsigned commits = 0; draft.unit()->function(id);) {
     Choice choice = takeTurn(id, settings);
     if (draft.wantsFocus()) {

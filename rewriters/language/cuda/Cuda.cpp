@@ -25,8 +25,14 @@ public:
   Setup setUp(const BuildOptions &options, ArrayRef<std::string> directories,
               TrialParse parse) const override {
     Setup setup = makeCudaSetup(language, options, directories);
-    parse(setup);
-    return setup;
+    const size_t errors = parse(setup).size();
+    if (errors == 0 || language == SourceLanguage::Hip)
+      return setup;
+    // Not at once, since the libraries would then use what only nvcc has.
+    Setup asNvcc = setup;
+    asNvcc.builtins += "#define __NVCC__ 1\n";
+    asNvcc.builtinsKey += " nvcc";
+    return parse(asNvcc).size() < errors ? asNvcc : setup;
   }
   void explainErrors(Parse &parse) const override;
   bool runsOnDevice(const FunctionDecl &function) const override {

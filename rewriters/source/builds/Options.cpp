@@ -1,6 +1,7 @@
 #include "source/builds/Options.h"
 
 #include "source/parse/Lowering.h"
+#include "source/text/Comments.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeLoc.h>
@@ -99,32 +100,26 @@ std::optional<Option> Options::at(const OpaqueValueExpr *value) const {
   return Option{found->second, constants.contains(found->second), typed.contains(found->second)};
 }
 
+bool Options::hasWord(SourceRange range, llvm::function_ref<bool(StringRef)> test) const {
+  const LangOptions &language = unit.ast().getLangOpts();
+  const StringRef text =
+      Lexer::getSourceText(unit.sources().getExpansionRange(range), unit.sources(), language);
+  return llvm::any_of(findWords(text, language),
+                      [&](Range word) { return test(text.slice(word.begin, word.end)); });
+}
+
 bool Options::namesParameter(SourceRange range) const {
-  if (templates.empty() || range.isInvalid())
-    return false;
-  const CharSourceRange whole = unit.sources().getExpansionRange(range);
-  const std::string text =
-      Lexer::getSourceText(whole, unit.sources(), unit.ast().getLangOpts()).str();
-  const Directives tokens(text, unit.ast().getLangOpts(), /*keepWords=*/true);
+  const SourceLocation begin = unit.sources().getExpansionLoc(range.getBegin());
   return llvm::any_of(templates, [&](const auto &entry) {
-    return entry.first.getBegin() <= whole.getBegin() && whole.getBegin() <= entry.first.getEnd() &&
-           llvm::any_of(tokens.words, [&](const Word &word) {
-             return llvm::is_contained(entry.second, word.text);
-           });
+    return entry.first.getBegin() <= begin && begin <= entry.first.getEnd() &&
+           hasWord(range, [&](StringRef word) { return llvm::is_contained(entry.second, word); });
   });
 }
 
-/// Whether a template's argument, somewhere in the tokens, rests on the build.
 bool Options::restsOnBuild(SourceRange range) const {
-  const std::string text = Lexer::getSourceText(unit.sources().getExpansionRange(range),
-                                                unit.sources(), unit.ast().getLangOpts())
-                               .str();
-  return namesParameter(range) ||
-         llvm::any_of(Directives(text, unit.ast().getLangOpts(), /*keepWords=*/true).words,
-                      [&](const Word &word) {
-                        return macros.kindOf(word.text) >= Macros::Kind::Number ||
-                               derived.contains(word.text);
-                      });
+  return namesParameter(range) || hasWord(range, [&](StringRef word) {
+           return macros.kindOf(word) >= Macros::Kind::Number || derived.contains(word);
+         });
 }
 
 /// Whether an attribute of the declaration, which may set a width or an alignment, has an option.

@@ -57,6 +57,7 @@ private:
   /// A macro of at least that kind which the call that pasted the token can reach.
   std::optional<Expansion> findPasted(clang::SourceLocation token, Macros::Kind least) const;
 
+  bool hasWord(clang::SourceRange range, llvm::function_ref<bool(llvm::StringRef)> test) const;
   bool hasOptionalAttribute(const clang::Decl *decl) const;
   llvm::StringRef macroOf(clang::SourceLocation inBody) const;
 

@@ -1,6 +1,6 @@
 #include "source/edit/Copy.h"
 
-#include "source/parse/Directives.h"
+#include "source/text/Comments.h"
 
 #include <clang/Lex/Lexer.h>
 
@@ -32,11 +32,10 @@ std::optional<Range> Copy::tokenAt(SourceLocation location) const {
 
 std::vector<Range> Copy::words() const {
   const unsigned begin = start();
-  const std::string text = buffer.slice(begin, unit.offset(function.getEndLoc())).str();
-  std::vector<Range> ranges;
-  for (const Word &word : Directives(text, unit.ast().getLangOpts(), /*keepWords=*/true).words)
-    ranges.push_back(
-        {begin + word.offset, begin + word.offset + static_cast<unsigned>(word.text.size())});
+  std::vector<Range> ranges =
+      findWords(buffer.slice(begin, unit.offset(function.getEndLoc())), unit.ast().getLangOpts());
+  for (Range &range : ranges)
+    range = {begin + range.begin, begin + range.end};
   return ranges;
 }
 

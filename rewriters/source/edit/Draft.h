@@ -19,6 +19,9 @@ public:
   /// Replaced by every commit. Hold a copy of the pointer to keep the old tree alive.
   const std::shared_ptr<const Unit> &unit() const { return current; }
 
+  /// The whole text, as it was when the build was selected.
+  const Unit &start() const { return *whole; }
+
   /// Makes `unit` a parse of the whole text under one of the program's builds.
   void selectBuild(size_t index);
   /// Makes `unit` a parse that has the function as it is now, with its callers and callees.

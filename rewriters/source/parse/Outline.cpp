@@ -19,11 +19,34 @@ unsigned pastLine(StringRef text, unsigned offset) {
   return isSpare && end != StringRef::npos ? end + 1 : offset;
 }
 
+/// Whether the directives and suppressions in the range have no effect outside it.
+bool standsAlone(const Unit &unit, Range range) {
+  const Directives &directives = unit.macros().main();
+  const StringRef code = unit.text().str().slice(range.begin, range.end);
+  const auto lasts = [](const Directive &directive) {
+    return !directive.isConditional() && directive.kind != Directive::Hint;
+  };
+  return !directives.findUnmatched(range) && llvm::none_of(directives.directivesIn(range), lasts) &&
+         code.count("LINTBEGIN") == code.count("LINTEND");
+}
+
+/// In C++ the heading stays, as a declaration for the host's launches and for overloading.
+std::optional<Range> removableBodyOf(const Unit &unit, const FunctionDecl &function) {
+  const SourceRange braces = function.getBody()->getSourceRange();
+  const bool isNeeded = isa<CXXMethodDecl>(function) || !function.getIdentifier() ||
+                        function.isConstexpr() || function.getQualifier() ||
+                        function.getFriendObjectKind() ||
+                        function.getDeclaredReturnType()->getContainedAutoType();
+  if (isNeeded || !unit.isWritten(braces.getBegin()) || !unit.isWritten(braces.getEnd()) ||
+      !unit.isInText(braces.getEnd()) || !standsAlone(unit, unit.extent(braces)))
+    return std::nullopt;
+  return unit.extent(braces);
+}
+
 /// The function with the comments that lead it, if the rest of the text means the same without it.
 std::optional<Range> removableRangeOf(const Unit &unit, const FunctionDecl &function) {
-  // In C++ any function may be what instantiates a template, or be called without being named.
   if (unit.ast().getLangOpts().CPlusPlus)
-    return std::nullopt;
+    return removableBodyOf(unit, function);
   const Directives &directives = unit.macros().main();
   const StringRef text = unit.text().str();
   const Range extent = unit.extent(function.getSourceRange());
@@ -49,20 +72,13 @@ std::optional<Range> removableRangeOf(const Unit &unit, const FunctionDecl &func
     }
   }
   const Range range{start == 0 ? 0 : pastLine(text, start), pastLine(text, extent.end)};
-  const StringRef code = text.slice(range.begin, range.end);
-  const auto lasts = [](const Directive &directive) {
-    return !directive.isConditional() && directive.kind != Directive::Hint;
-  };
-  if (directives.findUnmatched(range) || llvm::any_of(directives.directivesIn(range), lasts) ||
-      code.count("LINTBEGIN") != code.count("LINTEND"))
-    return std::nullopt;
-  return range;
+  return standsAlone(unit, range) ? std::optional(range) : std::nullopt;
 }
 
 ArrayRef<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
   const auto from = [&](unsigned offset) {
     return llvm::partition_point(unit.functions(), [&](const FunctionDecl *function) {
-      return unit.offset(function->getLocation()) < offset;
+      return unit.offset(function->getBody()->getBeginLoc()) < offset;
     });
   };
   return {from(range.begin), from(range.end)};
@@ -71,8 +87,14 @@ ArrayRef<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
 } // namespace
 
 Outline::Outline(const Unit &whole) {
-  for (const FunctionDecl *function : whole.functions())
+  for (const FunctionDecl *function : whole.functions()) {
     functions.insert(function->getNameAsString());
+    if (function->hasAttr<CUDAGlobalAttr>())
+      launched.insert(function->getName());
+  }
+  for (const FunctionDecl *function : whole.functions())
+    if (!function->hasAttr<CUDAGlobalAttr>())
+      launched.erase(identifierOf(function));
   const Range all{0, whole.text().size()};
   // Leaving anything out would change the line numbers.
   parts = whole.macros().positionalWords().empty() ? split(whole, all)
@@ -108,11 +130,12 @@ Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const
     // A name may be pasted together.
     forEach<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
       if (isa<FunctionDecl>(name->getDecl()))
-        words.insert(identifierOf(name->getDecl()));
+        words.insert(unit.ast().Idents.get(name->getDecl()->getNameAsString()).getName());
     });
   }
   for (size_t next = 0; next < words.size(); ++next) {
-    if (definesFunction(words[next]) && !llvm::is_contained(part.defines, words[next]))
+    if (definesFunction(words[next]) && !launched.contains(words[next]) &&
+        !llvm::is_contained(part.defines, words[next]))
       part.names.insert(words[next]);
     unit.macros().forEachDefinition(words[next], [&](Macros::Position, const Directive &macro) {
       words.insert_range(macro.mentions);

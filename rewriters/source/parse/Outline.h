@@ -42,6 +42,8 @@ private:
   std::vector<Part> parts;
   std::vector<bool> shown;
   std::set<std::string> functions;
+  /// The kernels that can only be launched, for which a declaration is enough.
+  llvm::StringSet<> launched;
 };
 
 } // namespace unspill

@@ -37,6 +37,7 @@ Unit::Unit(std::unique_ptr<Parse> parsed) : parse(std::move(parsed)) {
   for (const Decl *decl : parse->declarations)
     if (const auto *function = dyn_cast<FunctionDecl>(decl);
         function && function->doesThisDeclarationHaveABody() && function->getBody() &&
+        !function->isDefaulted() && !isa<CXXConstructorDecl, CXXDestructorDecl>(function) &&
         parse->context->frontend->runsOnDevice(*function))
       instances[function->getBody()->getBeginLoc()].push_back(function);
   for (auto &[start, all] : instances) {

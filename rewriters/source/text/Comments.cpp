@@ -21,6 +21,19 @@ std::vector<Range> findComments(StringRef text, Range range, const LangOptions &
   return comments;
 }
 
+std::vector<Range> findWords(llvm::StringRef text, const clang::LangOptions &language) {
+  const std::string bytes = text.str();
+  clang::Lexer lexer(clang::SourceLocation(), language, bytes.data(), bytes.data(),
+                     bytes.data() + bytes.size());
+  std::vector<Range> words;
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token))
+    if (token.is(clang::tok::raw_identifier))
+      words.push_back(
+          {lexer.getCurrentBufferOffset() - token.getLength(), lexer.getCurrentBufferOffset()});
+  return words;
+}
+
 Text withoutComments(const Text &code, const LangOptions &language) {
   const StringRef bytes = code.str();
   Text bare;

@@ -145,6 +145,9 @@ void Resolver::chooseUnit() {
           !ast.hasSameUnqualifiedType(pointee, cast->getSubExpr()->getType()->getPointeeType());
     movesByRows |=
         ast.hasSameUnqualifiedType(pointee, row) && !isa<ArraySubscriptExpr>(unit.parent(expr));
+    if (!pointee->isIncompleteType() &&
+        ast.getTypeAlign(pointee) < ast.getTypeAlign(pointee.getCanonicalType()))
+      refusal = Refusal{unit.place(expr), "this pointer may lead into the middle of an element"};
     // The distance between two of what it points to would be written as a number.
     if (const auto *written = dyn_cast<ExplicitCastExpr>(expr);
         written && !pointee->isVoidType() &&
@@ -153,6 +156,8 @@ void Resolver::chooseUnit() {
     if (!pointee->isVoidType() && isOurs(expr))
       unitBytes = std::gcd(unitBytes, bytesOf(ast, ast.getBaseElementType(pointee)));
   });
+  if (refusal)
+    return;
   byRows = row->isArrayType() && movesByRows && !casts;
   if (byRows) {
     element = row;

@@ -3,8 +3,8 @@
 #include "analysis/memory/Pointers.h"
 #include "analysis/values/Types.h"
 #include "language/Language.h"
-#include "source/parse/Directives.h"
 #include "source/parse/Walk.h"
+#include "source/text/Comments.h"
 #include "steps/emit/Declarators.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -198,13 +198,14 @@ Outcome TemplateArguments::addCalleeOf(const CallExpr *call) {
 }
 
 Text TemplateArguments::appliedTo(const Text &text) const {
-  const std::string bytes = text.str().str();
+
   Text result;
   unsigned done = 0;
-  for (const Word &word : Directives(bytes, unit.ast().getLangOpts(), /*keepWords=*/true).words)
-    if (const auto value = values.find(word.text); value != values.end()) {
-      result.append(text, {done, word.offset}) += value->second;
-      done = word.offset + word.text.size();
+  for (const Range word : findWords(text.str(), unit.ast().getLangOpts()))
+    if (const auto value = values.find(text.str().slice(word.begin, word.end));
+        value != values.end()) {
+      result.append(text, {done, word.begin}) += value->second;
+      done = word.end;
     }
   return result.append(text, {done, text.size()});
 }

@@ -106,7 +106,12 @@ Text Column::declaration() const {
     }
     declarator += "[" + size.text + "]";
   }
-  return localDeclaration(unit, type, declarator + "[" + number(layout.lanes).text + "]");
+  // Even one row of larger elements may not fit.
+  const Expression lanes = unit.ast().getBaseElementType(array->getType())->isRecordType() &&
+                                   hasGenericElements(unit, array)
+                               ? conditional(fits, number(layout.lanes), number(1))
+                               : number(layout.lanes);
+  return localDeclaration(unit, type, declarator + "[" + lanes.text + "]");
 }
 
 Text Column::packer() const {
