@@ -14,8 +14,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 install(TARGETS unspill DESTINATION bin COMPONENT tool)
-# The tool finds the runner and the recorder relative to itself, so these folders are fixed.
-install(TARGETS unspill-runner unspill-recorder unspill-tidy
+# The tool finds the runner and the recorders relative to itself, so these folders are fixed.
+install(TARGETS unspill-runner unspill-recorder unspill-injection unspill-tidy
         RUNTIME DESTINATION bin COMPONENT common LIBRARY DESTINATION lib COMPONENT common)
 
 set_target_properties(unspill_library PROPERTIES EXPORT_NAME library)
@@ -45,7 +45,8 @@ install_generated(bash bash-completion/completions/unspill)
 install_generated(zsh zsh/vendor-completions/_unspill)
 install_generated(fish fish/vendor_completions.d/unspill.fish)
 install_generated(schema unspill/unspill.schema.json)
-add_custom_target(unspill_installed ALL DEPENDS ${documents} unspill-runner unspill-recorder unspill-tidy)
+add_custom_target(unspill_installed ALL DEPENDS ${documents}
+                  unspill-runner unspill-recorder unspill-injection unspill-tidy)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/rules/ DESTINATION share/unspill COMPONENT common
         PATTERN sections EXCLUDE PATTERN unspill.schema.json EXCLUDE)

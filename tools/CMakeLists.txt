@@ -1,6 +1,7 @@
 add_subdirectory(cli)
 add_subdirectory(device)
 add_subdirectory(fixes)
+add_subdirectory(injection)
 add_subdirectory(launch)
 add_subdirectory(recorder)
 add_subdirectory(runner)

@@ -5,6 +5,5 @@ target_link_libraries(test-host PRIVATE OpenCL::OpenCL)
 # It is also the program that bench/recording-cost times.
 target_compile_options(test-host PRIVATE -O2)
 
-target_sources(test_device PRIVATE ${PROJECT_SOURCE_DIR}/tools/runner/Compare.cpp)
 target_link_libraries(test_device PRIVATE unspill_device)
-add_dependencies(test_device test-host unspill unspill-recorder unspill-runner)
+add_dependencies(test_device test-host unspill unspill-injection unspill-recorder unspill-runner)

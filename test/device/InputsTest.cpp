@@ -1,7 +1,7 @@
 // The parts that need no device: matching sources, reading launches and comparing results.
 #include "device/Matching.h"
 #include "device/StatedLaunches.h"
-#include "runner/Compare.h"
+#include "launch/Compare.h"
 
 #include <gmock/gmock.h>
 

@@ -18,7 +18,7 @@ unspill_embed_files(SectionSchemas.inc ${PROJECT_SOURCE_DIR}/rules/sections/*.js
 
 add_executable(unspill Main.cpp)
 target_link_libraries(unspill PRIVATE unspill_cli)
-add_dependencies(unspill unspill-recorder unspill-runner)
+add_dependencies(unspill unspill-injection unspill-recorder unspill-runner)
 
 add_custom_target(refresh-reference
   COMMAND unspill generate schema -o ${PROJECT_SOURCE_DIR}/rules/unspill.schema.json

@@ -1,5 +1,5 @@
 # What record, verify, tune and report are made of, short of their command lines.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(unspill_device STATIC ${sources})
 target_link_libraries(unspill_device PUBLIC unspill_library unspill_launch)
 target_precompile_headers(unspill_device PRIVATE

@@ -27,6 +27,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, kernel, scratchBytes, registers, l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, seconds, noise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, error, device, isGpu, kernels, difference, largestError,
                                    wrote, timings, marks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pointer, argument, field, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, variable, pointers, before, after, isWritten)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, symbol, grid, block, sharedBytes, number, arguments,
+                                   regions, marks, obstacle, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, symbol, launches, nanoseconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, hasStarted, problem, device, observations, captures,
+                                   tallies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Application, version, command, build, status, seconds, launchCap,
+                                   totalCap, observations)
 // NOLINTEND(bugprone-*)
 
 template <typename Message> std::string encode(const Message &message) {
@@ -42,19 +51,31 @@ template <typename Message> Message decode(std::string_view bytes) {
 template std::string encode(const Request &);
 template std::string encode(const Reply &);
 template std::string encode(const Event &);
+template std::string encode(const Trace &);
 template Request decode(std::string_view);
 template Reply decode(std::string_view);
 template Event decode(std::string_view);
+template Trace decode(std::string_view);
 
-std::string toJson(const Recording &recording) {
-  return nlohmann::json(recording).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+namespace {
+
+std::string dump(const nlohmann::json &json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Recording fromJson(std::string_view text) {
+template <typename Stored> Stored parseVersioned(std::string_view text) {
   nlohmann::json json = nlohmann::json::parse(text);
-  if (auto version = json.at("version").get<unsigned>(); version != recordingVersion)
+  if (auto version = json.at("version").get<unsigned>(); version != Stored().version)
     return {.version = version};
-  return json.get<Recording>();
+  return json.get<Stored>();
 }
+
+} // namespace
+
+std::string toJson(const Recording &recording) { return dump(recording); }
+std::string toJson(const Application &application) { return dump(application); }
+
+Recording fromJson(std::string_view text) { return parseVersioned<Recording>(text); }
+Application applicationFromJson(std::string_view text) { return parseVersioned<Application>(text); }
 
 } // namespace unspill::device

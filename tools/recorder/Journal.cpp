@@ -43,12 +43,15 @@ Journal *Journal::get() {
   return journal;
 }
 
-void Journal::append(const Event &event) const {
-  std::string bytes = frame(encode(event));
+void Journal::append(const Event &event) const { appendTo(eventsFile, encode(event)); }
+void Journal::append(const Trace &piece) const { appendTo(traceFile, encode(piece)); }
+
+void Journal::appendTo(const char *name, std::string_view message) const {
+  std::string bytes = frame(message);
   // One appending write keeps the events of threads and processes apart. The file is not kept
   // open, because the program may close or reuse descriptors that it does not know of.
   int file =
-      open((folder + "/" + eventsFile).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+      open((folder + "/" + name).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0)
     return;
   if (mayGrowTo(lseek(file, 0, SEEK_END) + bytes.size()))
@@ -63,7 +66,7 @@ std::string Journal::store(std::string_view bytes, std::string_view suffix) cons
 }
 
 std::string Journal::reserve(std::uint64_t bytes) {
-  if (bytes > launchCap)
+  if (!allows(bytes))
     return "its " + std::to_string((bytes >> 20) + 1) +
            " MB of arguments were not recorded; raise --max-launch-mb";
   if (total.fetch_add(bytes) + bytes <= totalCap)

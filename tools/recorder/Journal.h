@@ -1,7 +1,7 @@
-// Where the layer puts what it sees. Events go to disk at once, so that a crash loses none.
+// Where a recorder puts what it sees. Events go to disk at once, so that a crash loses none.
 #pragma once
 
-#include "launch/Recording.h"
+#include "launch/Trace.h"
 
 #include <atomic>
 #include <memory>
@@ -21,9 +21,12 @@ public:
   static Journal *get();
 
   void append(const Event &event) const;
+  void append(const Trace &piece) const;
   std::string store(std::string_view bytes, std::string_view suffix) const;
   /// Counts a snapshot against the caps. Returns why there is no room for it, if there is none.
   std::string reserve(std::uint64_t bytes);
+  /// Whether a snapshot of this size could ever be taken.
+  bool allows(std::uint64_t bytes) const { return bytes <= launchCap; }
   void release(std::uint64_t bytes) { total -= bytes; }
 
   /// A draft of `bytes` zeros. Throws if there is no room for it.
@@ -31,6 +34,8 @@ public:
   void removeDraft(const Draft &draft) const;
 
 private:
+  void appendTo(const char *name, std::string_view message) const;
+
   std::string folder;
   std::uint64_t launchCap = 0;
   std::uint64_t totalCap = 0;

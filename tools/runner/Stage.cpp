@@ -1,23 +1,13 @@
 #include "runner/Stage.h"
 
+#include "launch/Turns.h"
 #include "runner/Contents.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstring>
 
 namespace unspill::device {
 namespace {
-
-using namespace std::chrono_literals;
-
-// Codes take turns until each median is known well enough, within these bounds.
-constexpr unsigned fewestTurns = 5;
-constexpr unsigned usualTurns = 15;
-constexpr unsigned mostTurns = 501;
-constexpr double acceptableNoise = 0.003;
-constexpr auto timePerCode = 250ms;
 
 cl::NDRange rangeOf(const Sizes &sizes) {
   switch (sizes.size()) {
@@ -48,14 +38,6 @@ Sizes groupSizeFor(const Sizes &global, const cl::Kernel &kernel, const cl::Devi
     local.push_back(required[0] ? required.at(local.size()) : size);
   }
   return local;
-}
-
-Timing summarize(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  std::size_t count = samples.size();
-  // For normal noise, the median's standard error is 0.93 interquartile ranges over sqrt(n).
-  double spread = samples[count * 3 / 4] - samples[count / 4];
-  return {samples[count / 2], 0.93 * spread / std::sqrt(count)};
 }
 
 std::string_view channelTypeName(cl_channel_type type) {
@@ -312,20 +294,7 @@ std::vector<Timing> Stage::time(const std::vector<Code> &codes) {
   kernels.reserve(codes.size());
   for (const Code &code : codes)
     run(kernels.emplace_back(bind(code)));
-  std::vector<std::vector<double>> samples(codes.size());
-  std::vector<Timing> timings(codes.size());
-  auto deadline = std::chrono::steady_clock::now() + timePerCode * codes.size();
-  for (unsigned turn = 1; turn <= mostTurns; ++turn) {
-    bool isQuiet = turn >= usualTurns;
-    for (std::size_t index = 0; index < codes.size(); ++index) {
-      samples[index].push_back(run(kernels[index]));
-      timings[index] = summarize(samples[index]);
-      isQuiet &= timings[index].noise <= acceptableNoise * timings[index].seconds;
-    }
-    if (isQuiet || (turn >= fewestTurns && std::chrono::steady_clock::now() > deadline))
-      break;
-  }
-  return timings;
+  return timeInTurns(codes.size(), {}, [&](std::size_t index) { return run(kernels[index]); });
 }
 
 } // namespace unspill::device

@@ -2,7 +2,7 @@
 // Failures throw.
 #pragma once
 
-#include "runner/Compare.h"
+#include "launch/Compare.h"
 #include "runner/Device.h"
 
 namespace unspill::device {

@@ -1,4 +1,4 @@
-#include "runner/Compare.h"
+#include "launch/Compare.h"
 
 #include <CL/cl_half.h>
 
