@@ -2,6 +2,7 @@
 
 #include "device/Build.h"
 #include "device/KernelCode.h"
+#include "device/cuda/Symbols.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
@@ -14,13 +15,6 @@ namespace unspill::device {
 namespace {
 
 using llvm::StringRef;
-
-std::string firstError(StringRef log) {
-  for (StringRef line : llvm::split(log, '\n'))
-    if (line.contains("error"))
-      return line.str();
-  return "clang-22 failed";
-}
 
 /// The arguments of a remark, in their order.
 std::vector<std::pair<std::string, std::string>> argumentsOf(const YAML::Node &remark) {
@@ -78,37 +72,87 @@ std::vector<Resources> kernelsAmong(const std::map<std::string, Resources> &func
     Resources &kernel = kernels.emplace_back(own);
     kernel.kernel = name;
     kernel.whyUnknown = "it calls a function that has no body or is recursive";
-    if (auto code = codes.find(name); code != codes.end())
-      for (const std::string &helper : llvm::make_first_range(code->second.functions))
-        if (auto frame = functions.find(helper); frame != functions.end())
-          for (const std::string &variable : frame->second.scratchVariables)
+    if (auto code = codes.find(readSymbol(name).name); code != codes.end())
+      for (const auto &[helper, frame] : functions)
+        if (frame.localBytes < 0 && code->second.functions.contains(readSymbol(helper).name))
+          for (const std::string &variable : frame.scratchVariables)
             addNew(kernel.scratchVariables, variable);
   }
   return kernels;
 }
 
+/// Where HIP's headers are; empty if they are not installed.
+std::string hipRoot() {
+  const char *own = std::getenv("ROCM_PATH");
+  for (const char *root : {own ? own : "/opt/rocm", "/usr"})
+    if (std::filesystem::exists(std::string(root) + "/include/hip/hip_runtime.h"))
+      return root;
+  return {};
+}
+
+std::vector<std::string> hipArguments(const BuildOptions &options, const std::string &processor) {
+  const bool hasWideWaves = !processor.starts_with("gfx1");
+  std::vector<std::string> arguments = {
+      "-xhip", "--cuda-device-only", "--offload-arch=" + processor, "--rocm-path=" + hipRoot(),
+      // HIP 5's headers need this, which Clang no longer defines.
+      std::string("-D__AMDGCN_WAVEFRONT_SIZE=") + (hasWideWaves ? "64" : "32")};
+  // Clang no longer links this by itself, and HIP 5's __syncthreads calls into it.
+  if (const std::string library = UNSPILL_ROCM_LIBRARIES "/hip.bc";
+      std::filesystem::exists(library))
+    llvm::append_values(arguments, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library);
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    const StringRef option = options[at];
+    if (option == "-U" && at + 1 < options.size())
+      arguments.push_back("-U" + options[++at]);
+    else if (llvm::any_of(std::array{"-D", "-U", "-I", "-std=", "-ffast-math", "-ffp-contract=",
+                                     "-munsafe-fp-atomics", "--gpu-max-threads-per-block="},
+                          [&](StringRef start) { return option.starts_with(start); }))
+      arguments.push_back(option.str());
+  }
+  return arguments;
+}
+
+std::vector<std::string> openCLArguments(const BuildOptions &options,
+                                         const std::string &processor) {
+  std::vector<std::string> arguments = {"-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor,
+                                        // In C99 an `inline` function has no code of its own;
+                                        // drivers give it some.
+                                        "-fgnu89-inline"};
+  llvm::append_range(arguments, clangArguments(options));
+  return arguments;
+}
+
 } // namespace
 
-std::string amdToolchainProblem() {
+std::string amdToolchainProblem(SourceLanguage language) {
   if (!llvm::sys::findProgramByName("clang-22") || !std::filesystem::exists(UNSPILL_ROCM_LIBRARIES))
     return "AMD's figures need the packages clang-22 and rocm-device-libs";
+  if (language == SourceLanguage::Hip && hipRoot().empty())
+    return "the figures of HIP files need the package libamdhip64-dev, or ROCM_PATH";
   return {};
 }
 
 std::vector<Resources> amdResources(const Code &code, const std::string &processor) {
   TemporaryFolder folder;
-  std::string source = folder.path() + "/program.cl", remarks = folder.path() + "/remarks",
+  std::string source = folder.path() + "/program", remarks = folder.path() + "/remarks",
               log = folder.path() + "/log";
+  const bool isHip = code.language == SourceLanguage::Hip;
   std::ofstream(source, std::ios::binary) << code.source;
   std::vector<std::string> command = {
-      "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor, "-mcode-object-version=5",
-      std::string("--rocm-device-lib-path=") + UNSPILL_ROCM_LIBRARIES, "-O3",
-      // In C99 an `inline` function has no code of its own; drivers give it some.
-      "-fgnu89-inline", "-g", "-w", "-S", "-o", "/dev/null",
+      "clang-22",
+      "-mcode-object-version=5",
+      std::string("--rocm-device-lib-path=") + UNSPILL_ROCM_LIBRARIES,
+      "-O3",
+      "-g",
+      "-w",
+      "-S",
+      "-o",
+      "/dev/null",
       "-foptimization-record-file=" + remarks,
       "-foptimization-record-passes=kernel-resource-usage|stack-frame-layout",
-      "-Rpass-analysis=kernel-resource-usage|stack-frame-layout", source};
-  llvm::append_range(command, clangArguments(code.options));
+      "-Rpass-analysis=kernel-resource-usage|stack-frame-layout"};
+  llvm::append_range(command, (isHip ? hipArguments : openCLArguments)(code.options, processor));
+  command.push_back(source);
   if (waitFor(start({.arguments = command, .log = log})) != 0)
     throw std::runtime_error(firstError(contentsIn({}, log)));
   try {

@@ -1,4 +1,4 @@
-// What Clang's AMD back end makes of a program. It needs no GPU.
+// What Clang's AMD back end makes of an OpenCL or HIP program. It needs no GPU.
 #pragma once
 
 #include "launch/Protocol.h"
@@ -6,9 +6,10 @@
 namespace unspill::device {
 
 /// What must be installed first; empty if nothing.
-std::string amdToolchainProblem();
+std::string amdToolchainProblem(SourceLanguage language);
 
-/// `processor` is a name such as gfx906. Throws if the program does not compile.
+/// `processor` is a name such as gfx906. Kernels go by their symbols. Throws if the program does
+/// not compile.
 std::vector<Resources> amdResources(const Code &code, const std::string &processor);
 
 } // namespace unspill::device

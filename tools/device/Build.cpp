@@ -128,7 +128,9 @@ Build makeBuild(const Program &program, const BuildOptions &options) {
       segments.push_back({realPath(piece.path), static_cast<std::uint32_t>(found - all.begin()),
                           program.dropsIncludes});
   }
-  return makeBuild(std::move(segments), options, ".");
+  Build build = makeBuild(std::move(segments), options, ".");
+  build.language = program.language;
+  return build;
 }
 
 std::string describeOptions(const Build &build) {
@@ -138,7 +140,7 @@ std::string describeOptions(const Build &build) {
 }
 
 Code Assembler::assemble(const Build &build, const Files &version) {
-  Code code;
+  Code code{.language = build.language};
   Files headers;
   for (const std::string &header : build.headers)
     if (auto edited = version.find(header); edited != version.end())

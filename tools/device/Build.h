@@ -13,6 +13,8 @@ namespace unspill::device {
 /// A version of the tree: the files that differ from what is on disk, by their real paths.
 using Files = std::map<std::string, std::string>;
 
+struct RecordedApplication;
+
 struct Build {
   /// Paths are real paths, and `data` is the text itself.
   std::vector<Segment> segments;
@@ -25,6 +27,9 @@ struct Build {
   std::vector<Launch> recordedLaunches;
   /// These may name kernels that the build does not have.
   std::vector<Launch> statedLaunches;
+  SourceLanguage language = SourceLanguage::OpenCL;
+  /// CUDA kernels have no launches of their own, and run in this. Null if none was recorded.
+  std::shared_ptr<const RecordedApplication> application;
 };
 
 /// Relative -I options start from `directory`, which is searched last, as drivers do.

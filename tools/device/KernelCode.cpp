@@ -1,6 +1,7 @@
 #include "device/KernelCode.h"
 
 #include "device/ParsedCode.h"
+#include "device/cuda/Kernels.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -73,6 +74,8 @@ private:
 } // namespace
 
 KernelCodes kernelsOf(const Code &code) {
+  if (code.language != SourceLanguage::OpenCL)
+    return cudaKernelsOf(code);
   const ParsedCode parsed(code);
 
   // The options stand for the headers: one that was edited is found through another -I.

@@ -7,10 +7,16 @@
 using namespace clang;
 
 namespace unspill::device {
+namespace {
 
-ParsedCode::ParsedCode(Code given)
-    : code(std::move(given)),
-      parsed(parseProgram({{{"<program>.cl", code.source}}, {code.options}})) {
+Program programOf(const Code &code) {
+  const char *name = code.language == SourceLanguage::OpenCL ? "<program>.cl" : "<program>.cu";
+  return {.pieces = {{name, code.source}}, .builds = {code.options}, .language = code.language};
+}
+
+} // namespace
+
+ParsedCode::ParsedCode(Code given) : code(std::move(given)), parsed(parseProgram(programOf(code))) {
   for (const Decl *decl : parsed->ast().getTranslationUnitDecl()->decls())
     if (const auto *function = dyn_cast<FunctionDecl>(decl);
         function && isKernel(*function) && function->doesThisDeclarationHaveABody())

@@ -3,11 +3,15 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace unspill::device {
+
+using Seconds = std::chrono::duration<double>;
 
 struct Spawn {
   /// The first is looked up on the PATH.
@@ -18,12 +22,24 @@ struct Spawn {
   std::string log;
   /// If not negative, a descriptor that the child gets as `runnerChannel`.
   int channel = -1;
+  /// If not empty, the child's working directory.
+  std::string directory;
+  bool leadsGroup = false;
 };
 
 /// Throws std::system_error if the program cannot be started.
 pid_t start(const Spawn &spawn);
 /// Returns the status as waitpid gives it.
 int waitFor(pid_t child);
+
+/// Runs a program in a process group of its own, and then ends what is left of that group. Returns
+/// the status as waitpid gives it, or nothing if the time ran out. Throws if this process is
+/// interrupted meanwhile, so that its temporary folders are still removed.
+std::optional<int> runToEnd(Spawn spawn, std::optional<Seconds> limit);
+/// What `runToEnd` has returned, to complete "it ...".
+std::string describeEnd(std::optional<int> status, std::optional<Seconds> limit);
+/// The first line of a program's output that speaks of an error, or else its last line.
+std::string firstError(std::string_view log);
 
 /// The path of a file that is installed with unspill, given from the installation's root.
 std::string installedFile(std::string_view relative);

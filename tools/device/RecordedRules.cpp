@@ -16,9 +16,6 @@ namespace {
 
 using llvm::formatv;
 
-/// What was seen of each kernel, by its file and its name.
-using Sightings = std::map<std::pair<std::string, std::string>, std::vector<Observation>>;
-
 Sightings sightingsOf(const Recording &recording, const std::string &folder) {
   Sightings sightings;
   Assembler assembler;
@@ -74,7 +71,8 @@ std::string programsSection(const Recording &recording, const std::string &folde
   return yaml;
 }
 
-std::string promisesOf(const std::vector<Observation> &seen) {
+/// CUDA has neither offsets nor short groups.
+std::string promisesOf(const std::vector<Observation> &seen, bool isOpenCL) {
   std::set<Sizes> sizes;
   std::uint64_t largest = 0, localBytes = 0;
   for (const Observation &one : seen) {
@@ -86,9 +84,9 @@ std::string promisesOf(const std::vector<Observation> &seen) {
   if (!sizes.contains({})) {
     yaml += sizes.size() == 1 ? "    work-group-size: " + sizeList(*sizes.begin()) + "\n"
                               : formatv("    max-work-group-size: {0}\n", largest).str();
-    if (llvm::none_of(seen, std::mem_fn(&Observation::hasOffset)))
+    if (isOpenCL && llvm::none_of(seen, std::mem_fn(&Observation::hasOffset)))
       yaml += "    zero-global-offset: true\n";
-    if (llvm::none_of(seen, std::mem_fn(&Observation::hasShortGroup)))
+    if (isOpenCL && llvm::none_of(seen, std::mem_fn(&Observation::hasShortGroup)))
       yaml += "    full-work-groups: true\n";
   }
   if (localBytes > 0)
@@ -98,19 +96,22 @@ std::string promisesOf(const std::vector<Observation> &seen) {
 
 } // namespace
 
-RecordedRules rulesOf(const Recording &recording, const std::string &folder) {
+RecordedRules rulesOf(const Recording &recording, const std::string &folder,
+                      const Sightings &cuda) {
   RecordedRules rules;
   rules.observed =
       formatv("# Written by 'unspill record'.\nrecording-version: {0}\n{1}overrides:\n",
               recordingVersion, programsSection(recording, folder));
-  for (const auto &[key, seen] : sightingsOf(recording, folder)) {
+  Sightings sightings = sightingsOf(recording, folder);
+  sightings.insert(cuda.begin(), cuda.end());
+  for (const auto &[key, seen] : sightings) {
     const auto &[path, kernel] = key;
     // A fast path that is sized for the largest group serves the smaller ones too.
     auto items = [](const Observation &one) { return one.local.empty() ? 0 : product(one.local); };
     if (Sizes largest = std::ranges::max(seen, {}, items).local; !largest.empty())
       rules.observed += scope(fromFolder(path), kernel) +
                         "    observed-work-group-size: " + sizeList(largest) + "\n";
-    if (std::string promises = promisesOf(seen); !promises.empty())
+    if (std::string promises = promisesOf(seen, !cuda.contains(key)); !promises.empty())
       rules.suggested +=
           (rules.suggested.empty() ? "overrides:\n" : "") + scope(path, kernel) + promises;
   }

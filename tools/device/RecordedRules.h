@@ -3,7 +3,12 @@
 
 #include "launch/Recording.h"
 
+#include <map>
+
 namespace unspill::device {
+
+/// What was seen of each kernel, by its file and its name.
+using Sightings = std::map<std::pair<std::string, std::string>, std::vector<Observation>>;
 
 struct RecordedRules {
   /// The text of .unspill/rules.yaml: the programs, and the group sizes as observations.
@@ -13,8 +18,9 @@ struct RecordedRules {
   std::string suggested;
 };
 
-/// `folder` holds the recording's data, and the current directory is its root.
-RecordedRules rulesOf(const Recording &recording, const std::string &folder);
+/// `folder` holds the recording's data, and the current directory is its root. `cuda` is what
+/// was seen of CUDA kernels, which belong to none of the recording's builds.
+RecordedRules rulesOf(const Recording &recording, const std::string &folder, const Sightings &cuda);
 
 /// `text` as a YAML scalar.
 std::string yamlString(const std::string &text);

@@ -108,39 +108,31 @@ bool isWellFormed(const Launch &launch) {
 }
 
 Recording readRecording(const std::string &path) {
-  const std::string unreadable =
-      "cannot read '" + shortPath(path) + "'; run 'unspill record' again";
-  Recording recording;
-  try {
-    recording = fromJson(contentsIn({}, path));
-  } catch (const std::exception &) {
-    throw std::runtime_error(unreadable);
-  }
-  for (const RecordedBuild &build : recording.builds)
-    if (!llvm::all_of(build.launches, isWellFormed))
-      throw std::runtime_error(unreadable);
-  if (recording.version != recordingVersion)
-    throw std::runtime_error("'" + shortPath(path) +
-                             "' is from another version; run 'unspill record' again");
-  return recording;
+  return readVersioned<Recording>(path, fromJson, [](const Recording &recording) {
+    return llvm::all_of(recording.builds, [](const RecordedBuild &build) {
+      return llvm::all_of(build.launches, isWellFormed);
+    });
+  });
 }
 
 } // namespace
 
-Events readEvents(const std::string &folder) {
-  Events events;
-  std::string path = folder + "/" + eventsFile;
+std::vector<std::string> takeMessages(const std::string &path) {
+  std::vector<std::string> messages;
   int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
-    return events;
-  std::vector<std::string> messages;
+    return messages;
   while (std::optional<std::string> message = receive(file))
     messages.push_back(std::move(*message));
   close(file);
   fs::remove(path);
+  return messages;
+}
 
+Events readEvents(const std::string &folder) {
+  Events events;
   std::map<std::tuple<std::string, std::string, std::string>, RecordedBuild> builds;
-  for (const std::string &message : messages) {
+  for (const std::string &message : takeMessages(folder + "/" + eventsFile)) {
     auto [kind, build] = decode<Event>(message);
     events.layerWasLoaded = true;
     events.programsWithoutSource += kind == EventKind::NoSource;

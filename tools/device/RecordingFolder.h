@@ -11,6 +11,28 @@ struct Events {
   std::vector<RecordedBuild> builds;
 };
 
+/// Reads the messages that recorded processes have appended to a file, and removes it.
+std::vector<std::string> takeMessages(const std::string &path);
+
+/// Reads a file of a recording with `parse`. Throws if it is damaged or from another version.
+template <typename Stored>
+Stored readVersioned(const std::string &path, Stored (*parse)(std::string_view),
+                     bool (*isWellFormed)(const Stored &)) {
+  const std::string cure = "; run 'unspill record' again";
+  const std::string unreadable = "cannot read '" + shortPath(path) + "'" + cure;
+  Stored stored;
+  try {
+    stored = parse(contentsIn({}, path));
+  } catch (const std::exception &) {
+    throw std::runtime_error(unreadable);
+  }
+  if (stored.version != Stored().version)
+    throw std::runtime_error("'" + shortPath(path) + "' is from another version" + cure);
+  if (!isWellFormed(stored))
+    throw std::runtime_error(unreadable);
+  return stored;
+}
+
 /// `folder` is the one that the layer wrote to.
 Events readEvents(const std::string &folder);
 

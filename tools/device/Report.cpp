@@ -34,11 +34,11 @@ json::Value text(llvm::StringRef bytes) {
   return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
 }
 
-std::vector<std::string_view> unknownIn(const Resources &resources) {
+std::vector<std::string_view> unknownIn(const Resources &resources, const FileReport &file = {}) {
   std::vector<std::string_view> titles;
   for (const Column &column : columns)
     if (resources.*column.figure < 0)
-      titles.push_back(column.title);
+      titles.push_back(titleOf(column, file));
   return titles;
 }
 
@@ -72,6 +72,14 @@ json::Value toJson(const KernelReport &kernel) {
 
 } // namespace
 
+std::string_view titleOf(const Column &column, const FileReport &file) {
+  if (file.language != SourceLanguage::OpenCL && column.figure == &Resources::localBytes)
+    return "shared bytes";
+  if (file.language == SourceLanguage::Cuda && column.figure == &Resources::scratchBytes)
+    return "stack frame";
+  return column.title;
+}
+
 std::string describeChange(const Usage &usage, const Column &column, std::string_view arrow) {
   auto side = [&](const Resources &resources) {
     return resources.*column.figure < 0 ? "unknown" : std::to_string(resources.*column.figure);
@@ -95,7 +103,7 @@ std::vector<std::string> footnotesOf(const FileReport &file) {
   for (const KernelReport &kernel : file.kernels) {
     for (const Usage &usage : kernel.usages)
       for (const Resources *resources : {&usage.before, &usage.after})
-        if (std::vector<std::string_view> titles = unknownIn(*resources); !titles.empty())
+        if (std::vector<std::string_view> titles = unknownIn(*resources, file); !titles.empty())
           notes.insert("unknown on " + usage.compiler + ": " + llvm::join(titles, ", ") + "; " +
                        resources->whyUnknown);
         else if (resources->scratchBytes > 0 && resources->scratchVariables.empty())
@@ -112,7 +120,7 @@ void printTable(const Report &report, llvm::raw_ostream &out) {
   for (const FileReport &file : report.files) {
     std::vector<Row> rows = {{"kernel", "compiler"}};
     for (const Column &column : columns)
-      rows[0].emplace_back(column.title);
+      rows[0].emplace_back(titleOf(column, file));
     llvm::append_values(rows[0], "speed-up", "in scratch");
     for (const KernelReport &kernel : file.kernels)
       for (const Usage &usage : kernel.usages) {
@@ -121,7 +129,7 @@ void printTable(const Report &report, llvm::raw_ostream &out) {
             rows.emplace_back(Row{isFirst ? kernel.name + " " + kernel.build : "", usage.compiler});
         for (const Column &column : columns)
           row.push_back(describeChange(usage, column, "->"));
-        bool isTimed = kernel.measurement && usage.compiler == report.device;
+        bool isTimed = kernel.measurement && usage.compiler == kernel.timedCompiler;
         row.push_back(isTimed ? llvm::formatv("{0:f2}x", kernel.measurement->speedUp()).str()
                               : "-");
         row.push_back(describeScratch(usage, "->"));

@@ -35,6 +35,8 @@ struct KernelReport {
   std::optional<Measurement> measurement;
   /// Why a changed kernel that has launches was not timed.
   std::string note;
+  /// The compiler whose code was timed.
+  std::string timedCompiler;
 };
 
 struct FileReport {
@@ -43,6 +45,7 @@ struct FileReport {
   std::vector<KernelReport> kernels;
   /// Why there are no kernels, if there are none.
   std::string note;
+  SourceLanguage language = SourceLanguage::OpenCL;
 };
 
 struct Report {
@@ -69,6 +72,8 @@ inline constexpr Column columns[] = {{"scratch bytes", "scratchBytes", &Resource
                                      {"__local bytes", "localBytes", &Resources::localBytes},
                                      {"occupancy", "occupancy", &Resources::occupancy, true}};
 
+/// In the words of the file's language.
+std::string_view titleOf(const Column &column, const FileReport &file);
 /// "804 -> 0", or one side alone if both are the same.
 std::string describeChange(const Usage &usage, const Column &column, std::string_view arrow);
 std::string describeScratch(const Usage &usage, std::string_view arrow);

@@ -96,7 +96,7 @@ void printChart(const Report &report, raw_ostream &out) {
 void printResources(const FileReport &file, raw_ostream &out) {
   out << "<div class=wide><table>\n<thead><tr><th>kernel<th>compiler";
   for (const Column &column : columns)
-    out << "<th class=figure>" << column.title;
+    out << "<th class=figure>" << titleOf(column, file);
   out << "<th>in scratch</thead>\n";
   for (const KernelReport &kernel : file.kernels) {
     out << (kernel.isChanged ? "<tbody>" : "<tbody class=same>");

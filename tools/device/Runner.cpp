@@ -6,9 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <csignal>
-#include <cstring>
 #include <system_error>
 
 namespace unspill::device {
@@ -58,16 +56,13 @@ Reply Runner::exchange(const Request &request, Seconds limit) {
       return decode<Reply>(*answer);
   bool isLate = Clock::now() >= deadline;
   int status = stop();
-  if (isLate)
-    return {.error = "it did not end within " +
-                     std::to_string(std::lround(std::ceil(limit.count()))) + " s"};
-  if (WIFSIGNALED(status))
-    return {.error = std::string("it crashed (") + strsignal(WTERMSIG(status)) + ")"};
+  if (isLate || WIFSIGNALED(status))
+    return {.error = "it " + describeEnd(isLate ? std::nullopt : std::optional(status), limit)};
   // The dynamic loader's status.
   if (WEXITSTATUS(status) == 127)
     return {.error = "the runner lacks a library; install an OpenCL loader (Debian: "
                      "ocl-icd-libopencl1)"};
-  return {.error = "the driver exited with status " + std::to_string(WEXITSTATUS(status))};
+  return {.error = "the driver " + describeEnd(status, limit)};
 }
 
 Reply Runner::ask(const Request &request, Seconds limit) {

@@ -7,8 +7,6 @@
 
 namespace unspill::device {
 
-using Seconds = std::chrono::duration<double>;
-
 /// After a crash, a hang or a failed launch, the next request starts a new process and brings it to
 /// where the old one was, so that a bad kernel costs only itself.
 class Runner {

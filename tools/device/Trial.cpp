@@ -5,11 +5,30 @@
 #include <llvm/Support/FormatVariadic.h>
 
 namespace unspill::device {
-namespace {
 
-constexpr double slowestRewrite = 10;
+Outcome decisiveOf(const Outcomes &outcomes) {
+  auto weight = [](const Outcomes::value_type &entry) {
+    const Status status = entry.second.status;
+    return status == Status::NotRun && !entry.first.empty() ? -1 : static_cast<int>(status);
+  };
+  return outcomes.empty() ? Outcome() : std::ranges::max(outcomes, {}, weight).second;
+}
 
-} // namespace
+std::string describeAgreement(double largestError, bool changesMemory) {
+  if (largestError > 0)
+    return llvm::formatv("within tolerance, relative error {0:e1}", largestError);
+  return changesMemory ? "identical" : "identical, but the launch changes no memory";
+}
+
+Outcome afterRace(Outcome passed, const std::optional<std::vector<Timing>> &times) {
+  if (!times)
+    return {Status::Failed, "the rewrite failed while it was being timed"};
+  if (!beats(times->front(), times->back()))
+    return passed;
+  return {Status::Slower,
+          llvm::formatv("{0}; but it takes {1:f3} ms, and the original {2:f3} ms", passed.text,
+                        times->back().seconds * 1e3, times->front().seconds * 1e3)};
+}
 
 Trial::Trial(Runner &runner, const TrialOptions &options, Code code, Launch given,
              std::optional<Simulation> simulated)
@@ -65,11 +84,7 @@ Outcome Trial::compare(const Code &rewrite) {
     testStability(4);
     return unusable.value_or(Outcome{Status::Failed, reply.difference});
   }
-  if (reply.largestError > 0)
-    return {Status::Passed,
-            llvm::formatv("within tolerance, relative error {0:e1}", reply.largestError)};
-  return {Status::Passed,
-          originalWrites ? "identical" : "identical, but the launch changes no memory"};
+  return {Status::Passed, describeAgreement(reply.largestError, originalWrites)};
 }
 
 Outcome Trial::verify(const Code &rewrite) {
@@ -106,14 +121,7 @@ std::optional<std::vector<Timing>> Trial::time(const std::vector<Code> &codes) {
 }
 
 Outcome Trial::race(const Code &rewrite, Outcome passed) {
-  std::optional<std::vector<Timing>> times = time({original, rewrite});
-  if (!times)
-    return {Status::Failed, "the rewrite failed while it was being timed"};
-  if (!beats(times->front(), times->back()))
-    return passed;
-  return {Status::Slower,
-          llvm::formatv("{0}; but it takes {1:f3} ms, and the original {2:f3} ms", passed.text,
-                        times->back().seconds * 1e3, times->front().seconds * 1e3)};
+  return afterRace(std::move(passed), time({original, rewrite}));
 }
 
 Reply Trial::probe(const Code &code, unsigned marks) {

@@ -8,6 +8,9 @@
 
 namespace unspill::device {
 
+/// A rewrite may take this many times as long as its original before it is taken for hung.
+inline constexpr double slowestRewrite = 10;
+
 struct TrialOptions {
   std::string device;
   /// Negative for each type's default.
@@ -19,6 +22,8 @@ struct TrialOptions {
   bool rejectsSlower = false;
   /// As in Request.
   bool packsBits = false;
+  /// The shell command that builds a CUDA application; empty for the one that was recorded.
+  std::string buildCommand;
 };
 
 /// From the best to the worst.
@@ -37,6 +42,16 @@ struct Outcome {
   Status status = Status::NotRun;
   std::string text;
 };
+
+/// Each launch in words, and how it went. An entry with no launch is about all of them.
+using Outcomes = std::vector<std::pair<std::string, Outcome>>;
+
+/// The worst. A launch that was not run counts only if no other has passed.
+Outcome decisiveOf(const Outcomes &outcomes);
+/// For results that agree.
+std::string describeAgreement(double largestError, bool changesMemory);
+/// Turns `passed` into `Slower` if the second of the times, the rewrite's, is.
+Outcome afterRace(Outcome passed, const std::optional<std::vector<Timing>> &times);
 
 /// The runner holds one baseline, so a new trial on it ends the one before.
 class Trial {

@@ -1,6 +1,7 @@
 #include "device/Tuner.h"
 
 #include "device/Timings.h"
+#include "device/Tracks.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -56,78 +57,54 @@ public:
   }
 
 private:
-  struct Track {
-    const Build *build;
-    Launch launch;
-  };
-
   /// The first rewrite is tried however long it took to get there.
   bool isLate() { return result.ranOutOfTime |= hasCompared && Clock::now() > deadline; }
 
   void chooseLaunches() {
-    std::vector<Track> all;
-    for (const Build &build : builds)
-      for (const Launch &launch :
-           llvm::concat<const Launch>(build.statedLaunches, build.recordedLaunches))
-        if (launch.kernel == kernel)
-          all.push_back({&build, launch});
-    std::ranges::stable_sort(all, std::greater<>(),
-                             [](const Track &track) { return product(track.launch.global); });
-    for (const Track &track : all) {
-      auto isAlike = [&](const Track &other) {
-        return other.build == track.build &&
-               describeSizes(other.launch) == describeSizes(track.launch);
+    for (std::unique_ptr<Track> &track : tracksOf(kernel, builds, verifier)) {
+      auto isAlike = [&](const std::unique_ptr<Track> &other) {
+        return other->kind == track->kind;
       };
       if (tracks.size() == mostTimedLaunches || llvm::any_of(tracks, isAlike))
         continue;
-      if (!canBeTimed(tracks.emplace_back(track))) {
-        tracks.pop_back();
-        current = nullptr;
-      }
+      current = nullptr;
+      if (canBeTimed(*track))
+        current = tracks.emplace_back(std::move(track)).get();
     }
   }
 
   /// If not, the result says why.
-  bool canBeTimed(const Track &track) {
-    Trial &trial = trialOn(track);
+  bool canBeTimed(Track &track) {
+    const std::optional<Outcome> obstacle = track.enter();
+    result.device = track.deviceName();
+    result.isGpu = track.isGpu();
     std::optional<std::vector<Timing>> times;
-    if (!trial.obstacle())
-      times = trial.time({codeOf(track, {})});
+    if (!obstacle)
+      times = track.time({Files()});
     if (!times) {
-      result.obstacle = trial.obstacle() ? trial.obstacle()->text
-                                         : "the original failed while it was being timed";
+      result.obstacle = obstacle ? obstacle->text : "the original failed while it was being timed";
       return false;
     }
-    if (times->front().seconds >= shortestTimedSeconds(verifier.runner().isGpu()))
+    if (times->front().seconds >= shortestTimedSeconds(result.isGpu))
       return true;
     result.isTooShort = true;
     result.originalSeconds = std::max(result.originalSeconds, times->front().seconds);
     return false;
   }
 
-  Code codeOf(const Track &track, const Files &files) {
-    return verifier.assembler.assemble(*track.build, files);
-  }
-
-  Trial &trialOn(const Track &track) {
-    if (std::exchange(current, &track) != &track)
-      trial.emplace(verifier.runner(), verifier.options, codeOf(track, {}), track.launch);
-    return *trial;
-  }
-
   /// Adds the times on `track`, and drops the entrants that fail on it.
-  void runTrack(const Track &track, std::vector<Entrant> &entrants, Timing &original) {
-    Trial &trial = trialOn(track);
-    std::vector<Code> codes = {codeOf(track, {})};
+  void runTrack(Track &track, std::vector<Entrant> &entrants, Timing &original) {
+    if (std::exchange(current, &track) != &track)
+      track.enter();
+    std::vector<Files> versions(1);
     std::erase_if(entrants, [&](const Entrant &entrant) {
       Candidate &candidate = *entrant.candidate;
-      Code code = codeOf(track, candidate.files);
-      if (&candidate != leader && &track == &tracks.front() && isLate())
+      if (&candidate != leader && &track == tracks.front().get() && isLate())
         candidate.problem = "there was no time left for it";
-      else if (Outcome outcome = trial.compare(code); outcome.status != Status::Passed)
+      else if (Outcome outcome = track.compare(candidate.files); outcome.status != Status::Passed)
         candidate.problem = outcome.text;
       else
-        codes.push_back(std::move(code));
+        versions.push_back(candidate.files);
       hasCompared = true;
       return !candidate.problem.empty();
     });
@@ -135,14 +112,14 @@ private:
     auto add = [](Timing &total, const Timing &more) {
       total = {total.seconds + more.seconds, std::hypot(total.noise, more.noise)};
     };
-    std::optional<std::vector<Timing>> together = trial.time(codes);
-    if (auto times = together ? together : trial.time({codes[0]}))
+    std::optional<std::vector<Timing>> together = track.time(versions);
+    if (auto times = together ? together : track.time({versions[0]}))
       add(original, times->front());
     for (std::size_t index = 0; index < entrants.size(); ++index) {
       // If one fails only now and then, each runs alone so that it costs only itself.
       std::optional<std::vector<Timing>> times =
           together ? std::vector{together->front(), (*together)[index + 1]}
-                   : trial.time({codes[0], codes[index + 1]});
+                   : track.time({versions[0], versions[index + 1]});
       if (!times) {
         entrants[index].candidate->problem = "it failed while it was being timed";
         continue;
@@ -162,8 +139,8 @@ private:
     for (Candidate *candidate : fresh)
       entrants.push_back({candidate});
     Timing original;
-    for (const Track &track : tracks)
-      runTrack(track, entrants, original);
+    for (const std::unique_ptr<Track> &track : tracks)
+      runTrack(*track, entrants, original);
     result.originalSeconds = original.seconds;
 
     const Entrant *best = nullptr;
@@ -196,9 +173,8 @@ private:
   std::span<const Build> builds;
   Verifier &verifier;
   Clock::time_point deadline;
-  std::deque<Track> tracks;
+  std::vector<std::unique_ptr<Track>> tracks;
   const Track *current = nullptr;
-  std::optional<Trial> trial;
   bool hasCompared = false;
   std::deque<Candidate> candidates;
   Candidate *leader = nullptr;

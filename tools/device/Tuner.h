@@ -26,6 +26,9 @@ struct Tuning {
   /// The distinct rewrites, in the order in which they were tried.
   std::vector<Candidate> tried;
   bool ranOutOfTime = false;
+  /// Where it ran.
+  std::string device;
+  bool isGpu = false;
 };
 
 /// Gives what `fix` would write under each variation.

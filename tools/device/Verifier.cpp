@@ -1,5 +1,6 @@
 #include "device/Verifier.h"
 
+#include "device/cuda/Symbols.h"
 #include "launch/Encoding.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -27,6 +28,24 @@ bool speaksAgainst(const KernelVerdict &verdict) {
 
 Runner &Verifier::runner() { return device ? *device : device.emplace(options.device); }
 
+std::string Verifier::deviceNames() const {
+  const std::string openCL = device ? device->deviceName() : "", cuda = applications.deviceName();
+  return openCL.empty() || cuda.empty() || openCL == cuda ? std::max(openCL, cuda)
+                                                          : openCL + " and " + cuda;
+}
+
+void watch(std::vector<WatchedKernel> &kernels, const Build &build, const KernelPair &kernel) {
+  auto known = llvm::find_if(kernels, [&](const WatchedKernel &other) {
+    return other.name == kernel.name && other.code.path == kernel.code.path;
+  });
+  if (known == kernels.end()) {
+    kernels.push_back({kernel.name, kernel.code, kernel.isChanged, build.files, build.application});
+  } else {
+    known->isChanged |= kernel.isChanged;
+    known->files.insert(build.files.begin(), build.files.end());
+  }
+}
+
 BuildPair Verifier::pair(const Build &build, const Versions &versions) {
   BuildPair pair{assembler.assemble(build, versions.before),
                  assembler.assemble(build, versions.after)};
@@ -37,6 +56,10 @@ BuildPair Verifier::pair(const Build &build, const Versions &versions) {
   for (const Launch &launch : build.recordedLaunches)
     before.try_emplace(launch.kernel,
                        KernelCode{path, pair.before.source, {{launch.kernel, path}}});
+  std::set<std::string> launched;
+  if (build.application)
+    for (const Observation &observation : build.application->observations)
+      launched.insert(readSymbol(observation.kernel).name);
   for (const auto &[name, code] : before) {
     auto counterpart = after.find(name);
     bool isSame = counterpart != after.end() && counterpart->second.fingerprint == code.fingerprint;
@@ -46,6 +69,8 @@ BuildPair Verifier::pair(const Build &build, const Versions &versions) {
          llvm::concat<const Launch>(build.recordedLaunches, build.statedLaunches))
       if (launch.kernel == name)
         kernel.launches.push_back(launch);
+    if (launched.contains(name))
+      kernel.launches.push_back({name});
   }
   return pair;
 }
@@ -138,11 +163,7 @@ void Verifier::runDerived(const Subject &subject, std::vector<DerivedLaunch> see
 
 KernelVerdict Verifier::conclude(Findings findings) {
   KernelVerdict &verdict = findings.verdict;
-  std::set<Status> statuses;
-  for (const auto &[launch, outcome] : verdict.outcomes)
-    if (outcome.status != Status::NotRun)
-      statuses.insert(outcome.status);
-  verdict.status = statuses.empty() ? Status::NotRun : *statuses.rbegin();
+  verdict.status = decisiveOf(verdict.outcomes).status;
   if (verdict.outcomes.empty())
     verdict.outcomes.push_back({"",
                                 {Status::NotRun, "it has no launch; run 'unspill record' on its "
@@ -164,6 +185,7 @@ std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const
     return versions.before.contains(path) || versions.after.contains(path);
   };
   std::map<std::pair<std::string, std::string>, Findings> all;
+  std::vector<WatchedKernel> watched;
   for (const Build &build : builds) {
     if (llvm::none_of(build.files, differs))
       continue;
@@ -172,8 +194,9 @@ std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const
     for (const KernelPair &kernel : codes.kernels)
       if (kernel.isChanged)
         changed.push_back(kernel.name);
-    std::map<std::string, Probe> probes =
-        makeProbes(build, versions.before, versions.after, changed, assembler);
+    std::map<std::string, Probe> probes;
+    if (build.language == SourceLanguage::OpenCL)
+      probes = makeProbes(build, versions.before, versions.after, changed, assembler);
     for (const KernelPair &kernel : codes.kernels) {
       if (!kernel.isChanged && (!evenUnchanged || kernel.launches.empty()))
         continue;
@@ -183,8 +206,20 @@ std::vector<KernelVerdict> Verifier::verify(std::span<const Build> builds, const
       for (const auto &[function, path] : kernel.code.functions)
         findings.verdict.functions.insert(function);
       findings.verdict.files.insert(build.files.begin(), build.files.end());
-      runLaunches({build, codes, kernel, probes[kernel.name]}, findings);
+      if (build.language == SourceLanguage::OpenCL)
+        runLaunches({build, codes, kernel, probes[kernel.name]}, findings);
+      else if (build.language == SourceLanguage::Cuda)
+        watch(watched, build, kernel);
+      else
+        findings.verdict.outcomes = {{"", {Status::NotRun, "unspill cannot run HIP kernels"}}};
     }
+  }
+  for (auto [kernel, judged] :
+       llvm::zip(watched, applications.verify(watched, versions.before, versions.after,
+                                              options.rejectsSlower))) {
+    KernelVerdict &verdict = all.at({kernel.code.path, kernel.name}).verdict;
+    llvm::append_range(verdict.outcomes, judged.outcomes);
+    verdict.isSpoiledByAnother = judged.isSpoiledByAnother;
   }
   std::vector<KernelVerdict> verdicts;
   for (Findings &findings : llvm::make_second_range(all))

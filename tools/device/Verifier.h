@@ -6,6 +6,7 @@
 #include "device/DerivedLaunches.h"
 #include "device/KernelCode.h"
 #include "device/Trial.h"
+#include "device/cuda/Applications.h"
 
 #include <span>
 
@@ -21,6 +22,7 @@ struct KernelPair {
   std::string name;
   KernelCode code;
   bool isChanged = true;
+  /// For a CUDA kernel, one that holds only its name if the application was seen to launch it.
   std::vector<Launch> launches;
 };
 
@@ -38,13 +40,17 @@ struct KernelVerdict {
   std::set<std::string> functions;
   /// All the files of its builds.
   std::set<std::string> files;
-  /// Each launch in words, and how it went. An entry with no launch is about all of them.
-  std::vector<std::pair<std::string, Outcome>> outcomes;
+  Outcomes outcomes;
+  /// Another kernel's rewrite gave it other inputs, so it might pass without that one.
+  bool isSpoiledByAnother = false;
 };
+
+/// Adds a kernel of a CUDA build to `kernels`, or the build to a kernel that is there.
+void watch(std::vector<WatchedKernel> &kernels, const Build &build, const KernelPair &kernel);
 
 class Verifier {
 public:
-  explicit Verifier(TrialOptions options) : options(std::move(options)) {}
+  explicit Verifier(TrialOptions given) : options(std::move(given)), applications(options) {}
 
   BuildPair pair(const Build &build, const Versions &versions);
 
@@ -53,12 +59,14 @@ public:
   std::vector<KernelVerdict> verify(std::span<const Build> builds, const Versions &versions,
                                     bool evenUnchanged = false);
 
-  /// Opens the device at the first call. Throws if it cannot.
+  /// Opens the OpenCL device at the first call. Throws if it cannot.
   Runner &runner();
-  bool hasRun() const { return device.has_value(); }
+  /// Of those on which something has run.
+  std::string deviceNames() const;
 
   const TrialOptions options;
   Assembler assembler;
+  Applications applications;
 
 private:
   /// A kernel in one build.

@@ -10,12 +10,11 @@
 namespace unspill::device {
 namespace {
 
-std::string join(const Sizes &sizes) {
-  std::string text;
-  for (std::uint64_t size : sizes)
-    text += (text.empty() ? "" : "x") + std::to_string(size);
-  return text;
-}
+constexpr ScalarType scalarTypes[] = {
+    {"char", Number::Signed, 1},     {"uchar", Number::Unsigned, 1}, {"short", Number::Signed, 2},
+    {"ushort", Number::Unsigned, 2}, {"int", Number::Signed, 4},     {"uint", Number::Unsigned, 4},
+    {"long", Number::Signed, 8},     {"ulong", Number::Unsigned, 8}, {"half", Number::Float, 2},
+    {"float", Number::Float, 4},     {"double", Number::Float, 8}};
 
 template <typename T, typename... Base>
 std::vector<std::uint8_t> parse(std::string_view text, unsigned bytes, Base... base) {
@@ -46,12 +45,19 @@ std::uint64_t memoryBytes(const Launch &launch) {
   return bytes;
 }
 
+std::string joinSizes(const Sizes &sizes) {
+  std::string text;
+  for (std::uint64_t size : sizes)
+    text += (text.empty() ? "" : "x") + std::to_string(size);
+  return text;
+}
+
 std::string describeSizes(const Launch &launch) {
-  std::string text = "global " + join(launch.global);
+  std::string text = "global " + joinSizes(launch.global);
   if (!launch.local.empty())
-    text += ", local " + join(launch.local);
+    text += ", local " + joinSizes(launch.local);
   if (launch.offset != Sizes(launch.offset.size(), 0))
-    text += ", offset " + join(launch.offset);
+    text += ", offset " + joinSizes(launch.offset);
   return text;
 }
 
@@ -71,17 +77,17 @@ Sizes imageRegion(const ImageShape &image) {
 }
 
 const ScalarType *findScalarType(std::string_view name) {
-  static constexpr ScalarType types[] = {
-      {"char", Number::Signed, 1},  {"uchar", Number::Unsigned, 1},
-      {"short", Number::Signed, 2}, {"ushort", Number::Unsigned, 2},
-      {"int", Number::Signed, 4},   {"uint", Number::Unsigned, 4},
-      {"long", Number::Signed, 8},  {"ulong", Number::Unsigned, 8},
-      {"half", Number::Float, 2},   {"float", Number::Float, 4},
-      {"double", Number::Float, 8}};
-  for (const ScalarType &type : types)
+  for (const ScalarType &type : scalarTypes)
     for (std::string_view width : {"", "2", "3", "4", "8", "16"})
       if (name.starts_with(type.name) && name.substr(type.name.size()) == width)
         return &type;
+  return nullptr;
+}
+
+const ScalarType *findScalarType(Number number, unsigned bytes) {
+  for (const ScalarType &type : scalarTypes)
+    if (type.number == number && type.bytes == bytes)
+      return &type;
   return nullptr;
 }
 

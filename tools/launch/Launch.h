@@ -72,6 +72,8 @@ struct Launch {
 
 std::uint64_t product(const Sizes &sizes);
 std::uint64_t memoryBytes(const Launch &launch);
+/// As in "64x64".
+std::string joinSizes(const Sizes &sizes);
 /// As in "global 64x64, local 8x8".
 std::string describeSizes(const Launch &launch);
 /// The extent of an image as the calls that copy one take it.
@@ -87,6 +89,8 @@ struct ScalarType {
 
 /// The type `name` or, for a vector, its element's. Null for any other name.
 const ScalarType *findScalarType(std::string_view name);
+/// Null if there is no such type.
+const ScalarType *findScalarType(Number number, unsigned bytes);
 /// The bytes of `text` as a value of `type`; empty if it is not one. Does not read half.
 std::vector<std::uint8_t> encodeNumber(std::string_view text, const ScalarType &type);
 

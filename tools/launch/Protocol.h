@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/Launch.h"
+#include "unspill/Program.h"
 
 #include <map>
 
@@ -21,6 +22,7 @@ struct Code {
   std::map<std::size_t, std::string> origins;
   /// If headers are edited: the folder in which they lie, each under its own absolute path.
   std::string mirror;
+  SourceLanguage language = SourceLanguage::OpenCL;
 
   auto operator<=>(const Code &) const = default;
 };

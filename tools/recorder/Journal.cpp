@@ -50,8 +50,7 @@ void Journal::appendTo(const char *name, std::string_view message) const {
   std::string bytes = frame(message);
   // One appending write keeps the events of threads and processes apart. The file is not kept
   // open, because the program may close or reuse descriptors that it does not know of.
-  int file =
-      open((folder + "/" + name).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  int file = open((folder + "/" + name).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0)
     return;
   if (mayGrowTo(lseek(file, 0, SEEK_END) + bytes.size()))

@@ -4,7 +4,10 @@
 #include "WriteFiles.h"
 #include "device/RecordedRules.h"
 #include "device/RecordingFolder.h"
+#include "device/cuda/RecordedApplication.h"
+#include "device/cuda/Toolkit.h"
 #include "engine/Relocation.h"
+#include "launch/Channel.h"
 #include "launch/Encoding.h"
 #include "launch/Errors.h"
 #include "unspill/Programs.h"
@@ -30,38 +33,41 @@ constexpr std::uintmax_t largestArgument = 4 << 20;
 constexpr int cannotExecute = 126;
 constexpr int notFound = 127;
 
-struct Caps {
+struct RecordOptions {
   unsigned launchMegabytes = 256;
   unsigned totalMegabytes = 2048;
+  std::string build;
 };
 
 void warn(const std::string &text) { printMessage(llvm::errs(), Severity::Warning, {{}, text}); }
 
 volatile std::sig_atomic_t recordedChild = 0;
 
-/// Returns the status as waitpid gives it.
-int runRecorded(const std::vector<std::string> &command, const std::string &data,
-                const Caps &caps) {
+/// Notes in `application` how the run ended.
+void runRecorded(Application &application, const std::string &data, bool watchesCuda) {
   std::string layers = installedFile("lib/libunspill-recorder.so");
   if (const char *others = std::getenv("OPENCL_LAYERS"); others && *others)
     layers = others + (":" + layers);
-  auto bytes = [](std::uint64_t megabytes) { return std::to_string(megabytes << 20); };
-  recordedChild = start({command,
-                         {{"OPENCL_LAYERS", layers},
-                          {folderVariable, data},
-                          {launchCapVariable, bytes(caps.launchMegabytes)},
-                          {totalCapVariable, bytes(caps.totalMegabytes)},
-                          // PyOpenCL would load binaries from its cache, which have no source.
-                          {"PYOPENCL_NO_CACHE", "1"}}});
+  Spawn spawn{application.command,
+              {{"OPENCL_LAYERS", layers},
+               {folderVariable, data},
+               {launchCapVariable, std::to_string(application.launchCap)},
+               {totalCapVariable, std::to_string(application.totalCap)},
+               // PyOpenCL would load binaries from its cache, which have no source.
+               {"PYOPENCL_NO_CACHE", "1"}}};
+  if (watchesCuda)
+    spawn.environment.merge(injectionEnvironment(observeTask));
+  const Clock::time_point begin = Clock::now();
+  recordedChild = start(spawn);
   // The terminal's signals reach the program by themselves, and what it has done is still saved.
   for (int signal : {SIGINT, SIGQUIT})
     std::signal(signal, SIG_IGN);
   for (int signal : {SIGTERM, SIGHUP})
     std::signal(signal, [](int received) { kill(recordedChild, received); });
-  int status = waitFor(recordedChild);
+  application.status = waitFor(recordedChild);
+  application.seconds = Seconds(Clock::now() - begin).count();
   for (int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP})
     std::signal(signal, SIG_DFL);
-  return status;
 }
 
 /// The files that a source may have come from, the likeliest first: the program's arguments, the
@@ -94,7 +100,7 @@ std::vector<std::string> candidateFiles(const std::vector<std::string> &command,
   return files;
 }
 
-void summarize(const Recording &recording, const std::string &suggested) {
+void summarize(const Recording &recording) {
   std::set<std::string> kernels, obstacles;
   std::size_t launches = 0, unmatched = 0;
   for (const RecordedBuild &build : recording.builds) {
@@ -116,54 +122,103 @@ void summarize(const Recording &recording, const std::string &suggested) {
                << countOf(recording.files.size(), "file") << ", and "
                << countOf(launches, "snapshot") << " of " << countOf(kernels.size(), "kernel")
                << ", in .unspill/\n";
-  if (!suggested.empty())
-    llvm::errs() << "unspill: one run promises nothing. If the host ALWAYS launches as below, say "
-                    "so in .unspill.yaml to allow faster code:\n"
-                 << suggested;
 }
 
-void save(const std::vector<std::string> &command, const std::string &data) {
+void summarize(const Application &application, const Sightings &sightings) {
+  std::set<std::string> kernels;
+  for (const auto &[path, kernel] : llvm::make_first_range(sightings))
+    kernels.insert(kernel);
+  llvm::errs() << "unspill: recorded the command and the launch sizes of "
+               << countOf(kernels.size(), "CUDA kernel") << ", in .unspill/\n";
+  if (application.status != 0)
+    warn("the program " + describeEnd(application.status, {}) +
+         "; 'verify' and 'tune' will expect it to end in the same way");
+}
+
+/// For a run in which no kernel was seen.
+std::string whyNothing(const Events &events, const Trace &trace, bool hasCudaSources) {
+  if (events.layerWasLoaded)
+    return "the program built no OpenCL source; check that it has OpenCL turned on and finds a "
+           "device";
+  if (!trace.problem.empty())
+    return trace.problem;
+  if (!trace.observations.empty())
+    return "no file here names a CUDA kernel that the program launched; record from a directory "
+           "that has its sources";
+  if (trace.hasStarted)
+    return "the program launched no CUDA kernel; check that it finds a GPU";
+  if (hasCudaSources)
+    return "the program " + whyCudaDidNotStart() + "; no use of OpenCL was seen either";
+  return "the program did not use OpenCL, or its libOpenCL.so.1 has no layers, like the one that "
+         "comes with CUDA. Put the directory of ocl-icd 2.3 or later (Debian: ocl-icd-libopencl1) "
+         "first in LD_LIBRARY_PATH, or state the launches in .unspill.yaml. Record a CUDA "
+         "application from a directory that has its sources";
+}
+
+void save(Application application, const Files &cudaSources, const std::string &data) {
   Events events = readEvents(data);
-  if (!events.layerWasLoaded)
-    return warn("nothing was recorded: the program did not use OpenCL, or its libOpenCL.so.1 has "
-                "no layers, like the one that comes with CUDA. Put the directory of ocl-icd 2.3 or "
-                "later (Debian: ocl-icd-libopencl1) first in LD_LIBRARY_PATH, or state the "
-                "launches in .unspill.yaml");
+  const Trace trace = takeTrace(data);
+  const Sightings cudaKernels = sightingsOf(trace.observations, cudaSources);
   if (events.programsWithoutSource > 0)
     warn("the source of " + countOf(events.programsWithoutSource, "program") +
          " was not seen; if the application caches binaries, clear that cache and record again");
-  if (events.builds.empty())
-    return warn("nothing was recorded: the program built no OpenCL source; check that it has "
-                "OpenCL turned on and finds a device");
+  if (events.builds.empty() && cudaKernels.empty())
+    return warn("nothing was recorded: " + whyNothing(events, trace, !cudaSources.empty()));
 
-  Recording recording = makeRecording(events.builds, candidateFiles(command, events.builds), data);
-  RecordedRules rules = rulesOf(recording, data);
+  Recording recording;
+  if (!events.builds.empty())
+    recording =
+        makeRecording(events.builds, candidateFiles(application.command, events.builds), data);
+  if (!cudaKernels.empty())
+    for (const auto &[path, bytes] : cudaSources)
+      recording.files.push_back({path, storeData(data, bytes, ".txt")});
+  application.observations = trace.observations;
+  RecordedRules rules = rulesOf(recording, data, cudaKernels);
   // The rules file is what makes a recording count, so it goes first and comes last.
   fs::remove(folder / "rules.yaml");
   fs::remove_all(folder / "data");
   fs::rename(data, folder / "data");
   writeOutput(folder / "recording.json", toJson(recording));
+  if (cudaKernels.empty())
+    fs::remove(folder / applicationFile);
+  else
+    writeOutput(folder / applicationFile, toJson(application));
   writeOutput(folder / recordedRootFile, realPath(".") + "\n");
   writeOutput(folder / "rules.yaml", rules.observed);
-  summarize(recording, rules.suggested);
+
+  if (!events.builds.empty())
+    summarize(recording);
+  if (!cudaKernels.empty())
+    summarize(application, cudaKernels);
+  if (!rules.suggested.empty())
+    llvm::errs() << "unspill: one run promises nothing. If the host ALWAYS launches as below, say "
+                    "so in .unspill.yaml to allow faster code:\n"
+                 << rules.suggested;
 }
 
-int record(const std::vector<std::string> &command, const Caps &caps) {
+int record(const std::vector<std::string> &command, const RecordOptions &options) {
   if (fs::create_directory(folder))
     fs::permissions(folder, fs::perms::owner_all);
   writeOutput(folder / ".gitignore", "# The recording holds your application's data.\n*\n");
-  int status = 0;
+  Application application{.command = command,
+                          .build = options.build,
+                          .launchCap = std::uint64_t{options.launchMegabytes} << 20,
+                          .totalCap = std::uint64_t{options.totalMegabytes} << 20};
+  const int &status = application.status;
   {
+    // NVIDIA's OpenCL driver would load the injection library too, so it is kept from projects that
+    // have no CUDA.
+    const Files cudaSources = cudaSourcesHere();
     TemporaryFolder data(folder);
     fs::create_directory(fs::path(data.path()) / draftsFolder);
     try {
-      status = runRecorded(command, data.path(), caps);
+      runRecorded(application, data.path(), !cudaSources.empty());
     } catch (const std::system_error &error) {
       printMessage(llvm::errs(), Severity::Error, {{}, explain(error)});
       return error.code() == std::errc::no_such_file_or_directory ? notFound : cannotExecute;
     }
     try {
-      save(command, data.path());
+      save(application, cudaSources, data.path());
     } catch (const std::exception &error) {
       printMessage(llvm::errs(), Severity::Error,
                    {{}, "the recording was not saved: " + explain(error)});
@@ -183,7 +238,7 @@ int record(const std::vector<std::string> &command, const Caps &caps) {
 } // namespace
 
 Command recordCommand() {
-  auto caps = std::make_shared<Caps>();
+  auto options = std::make_shared<RecordOptions>();
   auto cap = [](const std::string &name, const std::string &help, unsigned &megabytes) {
     return Option{name, "MB", help + " Default: " + std::to_string(megabytes) + ".",
                   [name, &megabytes](const std::string &text) {
@@ -194,16 +249,21 @@ Command recordCommand() {
           .operands = "-- PROGRAM ARGS...",
           .summary = "Learn builds and launches from a run of the real application.",
           .examples = {"unspill record -- ./denoise photo.tif",
-                       "unspill record --max-launch-mb 1024 -- python3 reconstruct.py"},
+                       "unspill record --max-launch-mb 1024 -- python3 reconstruct.py",
+                       "unspill record --build make -- ./cuda-app 1000"},
           .options = {cap("--max-launch-mb", "Take no snapshot of a launch with more memory.",
-                          caps->launchMegabytes),
+                          options->launchMegabytes),
                       cap("--max-total-mb", "The most that each process's snapshots may hold.",
-                          caps->totalMegabytes)},
-          .run = [caps](const Arguments &arguments) {
+                          options->totalMegabytes),
+                      Option{"--build", "COMMAND",
+                             "Note how a CUDA application is built, so that later commands need no "
+                             "--build. It is not run now.",
+                             [options](const std::string &text) { options->build = text; }}},
+          .run = [options](const Arguments &arguments) {
             if (arguments.trailing.empty() || !arguments.operands.empty())
               throw std::runtime_error(
                   "name the program after '--', as in 'unspill record -- ./app input.dat'");
-            return record(arguments.trailing, *caps);
+            return record(arguments.trailing, *options);
           }};
 }
 

@@ -3,12 +3,12 @@
 #include "Patch.h"
 #include "Terminal.h"
 #include "WriteFiles.h"
-#include "device/AmdResources.h"
+#include "device/Compilers.h"
 #include "device/Report.h"
 #include "device/Subjects.h"
 #include "device/Timings.h"
-#include "launch/Encoding.h"
-#include "launch/Errors.h"
+#include "device/cuda/RecordedApplication.h"
+#include "device/cuda/Symbols.h"
 
 namespace unspill::cli {
 namespace {
@@ -17,11 +17,13 @@ using namespace device;
 
 struct ReportOptions {
   TrialOptions trial;
-  std::string processor = "gfx906";
+  Processors processors;
   bool usesDevice = true;
   void (*print)(const Report &, llvm::raw_ostream &) = nullptr;
   std::string output = "-";
 };
+
+bool isOpenCL(const Build &build) { return build.language == SourceLanguage::OpenCL; }
 
 class Reporter {
 public:
@@ -33,10 +35,19 @@ public:
   Report collect() {
     for (const Build &build : subjects.builds)
       pairs.push_back(verifier.pair(build, versions));
-    compileForAmd();
-    openDevice();
-    if (amd.empty() && report.device.empty() && !pairs.empty())
+    compiled = compile(pairs, own.processors, options);
+    // OpenCL's figures can also come from a driver.
+    for (const auto &[language, problem] : compiled.problems)
+      if (language == SourceLanguage::OpenCL)
+        warn("", problem);
+      else
+        batch.fail({{}, problem});
+    if (llvm::any_of(subjects.builds, isOpenCL))
+      openDevice();
+    if (compiled.problems.contains(SourceLanguage::OpenCL) && !hasDriver)
       batch.fail({{}, "there is neither AMD's compiler nor a device to report from"});
+    runApplications();
+    report.device = verifier.deviceNames();
     for (const SourceFile *input : batch.plan.inputs)
       if (input->problem.empty())
         report.files.push_back(describe(*input));
@@ -50,36 +61,32 @@ private:
     printMessage(llvm::errs(), Severity::Warning, {{path}, text});
   }
 
-  void compileForAmd() {
-    if (std::string problem = amdToolchainProblem(); !problem.empty())
-      return warn("", problem);
-    std::vector<const Code *> codes;
-    for (const BuildPair &pair : pairs)
-      for (const Code *code : {&pair.before, &pair.after})
-        if (!pair.kernels.empty() && amd.try_emplace(*code).second)
-          codes.push_back(code);
-    Progress progress(codes.size(), !options.quiet);
-    std::size_t done = 0;
-    runInWorkers(
-        codes.size(), options.limits,
-        [&](std::size_t index) {
-          try {
-            return encode(Reply{.kernels = amdResources(*codes[index], own.processor)});
-          } catch (const std::exception &error) {
-            return encode(Reply{.error = explain(error)});
-          }
-        },
-        [&](std::size_t index, const TaskOutcome &outcome) {
-          amd[*codes[index]] = outcome.fault.empty() ? decode<Reply>(outcome.output)
-                                                     : Reply{"the compiler " + outcome.fault};
-          progress.show(++done);
-        });
+  /// Times the changed kernels of the CUDA applications whose build command is known.
+  void runApplications() {
+    std::vector<WatchedKernel> watched;
+    for (auto [build, pair] : llvm::zip(subjects.builds, pairs))
+      for (const KernelPair &kernel : pair.kernels)
+        if (own.usesDevice && build.application && kernel.isChanged &&
+            !(build.application->build.empty() && own.trial.buildCommand.empty()))
+          watch(watched, build, kernel);
+    try {
+      for (auto [kernel, verdict] :
+           llvm::zip(watched, verifier.applications.verify(watched, versions.before, versions.after,
+                                                           /*times=*/true)))
+        applicationVerdicts[{kernel.code.path, kernel.name}] = verdict;
+    } catch (const std::runtime_error &error) {
+      // The report needs no device, unless one was asked for.
+      if (!own.trial.buildCommand.empty())
+        batch.fail({{}, error.what()});
+      else
+        warn("", std::string("nothing was timed: ") + error.what());
+    }
   }
 
   void openDevice() {
     try {
       if (own.usesDevice)
-        report.device = verifier.runner().deviceName();
+        hasDriver = !verifier.runner().deviceName().empty();
     } catch (const std::exception &) {
       // The report needs no device, unless one was asked for.
       if (!own.trial.device.empty())
@@ -94,12 +101,14 @@ private:
     return driver[code];
   }
 
-  void addUsage(KernelReport &kernel, const std::string &path, const std::string &compiler,
-                const Reply &before, const Reply &after) {
+  void addUsage(KernelReport &kernel, const std::string &signature, const std::string &path,
+                const std::string &compiler, const Reply &before, const Reply &after) {
     if (std::string error = before.error.empty() ? after.error : before.error; !error.empty())
       batch.fail({{path}, "no figures from " + compiler + ": " + error});
     auto figuresIn = [&](const Reply &reply) {
-      auto found = std::ranges::find(reply.kernels, kernel.name, &Resources::kernel);
+      auto found = llvm::find_if(reply.kernels, [&](const Resources &resources) {
+        return readSymbol(resources.kernel).signature == signature;
+      });
       if (found != reply.kernels.end())
         return *found;
       return Resources{.whyUnknown = reply.error.empty()
@@ -133,18 +142,61 @@ private:
     }
   }
 
-  KernelReport describe(const std::string &path, const Build &build, const BuildPair &pair,
-                        const KernelPair &subject) {
-    KernelReport kernel{subject.name, describeOptions(build), subject.isChanged};
-    if (!amd.empty())
-      addUsage(kernel, path, "AMD " + own.processor, amd.at(pair.before), amd.at(pair.after));
+  void addDriver(KernelReport &kernel, const std::string &path, const BuildPair &pair,
+                 const KernelPair &subject) {
     // A CPU's driver has little to say, so it is asked only about what changed.
-    if (!report.device.empty() && (subject.isChanged || verifier.runner().isGpu() || amd.empty())) {
-      addUsage(kernel, path, report.device, fromDriver(pair.before), fromDriver(pair.after));
-      if (subject.isChanged)
-        measure(kernel, pair, subject.launches);
+    if (!subject.isChanged && !verifier.runner().isGpu() && !kernel.usages.empty())
+      return;
+    kernel.timedCompiler = verifier.runner().deviceName();
+    addUsage(kernel, kernel.name, path, kernel.timedCompiler, fromDriver(pair.before),
+             fromDriver(pair.after));
+    if (subject.isChanged)
+      measure(kernel, pair, subject.launches);
+  }
+
+  void addApplication(KernelReport &kernel, const std::string &signature,
+                      const KernelPair &subject) const {
+    auto verdict = applicationVerdicts.find({subject.code.path, subject.name});
+    if (verdict == applicationVerdicts.end() || kernel.usages.empty())
+      return;
+    kernel.timedCompiler = kernel.usages.front().compiler;
+    const Outcome outcome = decisiveOf(verdict->second.outcomes);
+    if (auto times = verdict->second.times.find(signature); times != verdict->second.times.end()) {
+      const double before = times->second.front().seconds, after = times->second.back().seconds;
+      kernel.measurement = {before, after, before < shortestTimedSeconds(/*isGpu=*/true)};
+    } else {
+      kernel.note = verdict->second.times.empty() ? outcome.text : "no launch of it passed";
     }
-    return kernel;
+  }
+
+  /// What the compiler has made of a kernel: the instances of a template, and its overloads. If it
+  /// has made nothing, the kernel stands for itself.
+  std::vector<Symbol> instancesOf(const BuildPair &pair, const std::string &name) const {
+    std::vector<Symbol> instances;
+    if (auto reply = compiled.replies.find(pair.before); reply != compiled.replies.end())
+      for (const Resources &resources : reply->second.kernels)
+        if (Symbol symbol = readSymbol(resources.kernel); symbol.name == name)
+          instances.push_back(std::move(symbol));
+    return instances.empty() ? std::vector{readSymbol(name)} : instances;
+  }
+
+  void addKernel(FileReport &file, const Build &build, const BuildPair &pair,
+                 const KernelPair &subject) {
+    file.language = build.language;
+    const std::vector<Symbol> instances = instancesOf(pair, subject.name);
+    for (const Symbol &instance : instances) {
+      const bool isOverloaded = std::ranges::count(instances, instance.title, &Symbol::title) > 1;
+      KernelReport &kernel =
+          file.kernels.emplace_back(isOverloaded ? instance.signature : instance.title,
+                                    describeOptions(build), subject.isChanged);
+      if (auto before = compiled.replies.find(pair.before); before != compiled.replies.end())
+        addUsage(kernel, instance.signature, file.path, before->second.device, before->second,
+                 compiled.replies.at(pair.after));
+      if (!isOpenCL(build))
+        addApplication(kernel, instance.signature, subject);
+      else if (hasDriver)
+        addDriver(kernel, file.path, pair, subject);
+    }
   }
 
   FileReport describe(const SourceFile &input) {
@@ -161,7 +213,7 @@ private:
     for (auto [build, pair] : llvm::zip(subjects.builds, pairs))
       for (const KernelPair &kernel : pair.kernels)
         if (kernel.code.path == path && seen.emplace(kernel.name, describeOptions(build)).second) {
-          file.kernels.push_back(describe(input.path, build, pair, kernel));
+          addKernel(file, build, pair, kernel);
           builds.insert(file.kernels.back().build);
         }
     if (file.kernels.empty())
@@ -184,7 +236,11 @@ private:
   Subjects subjects;
   Versions versions;
   std::vector<BuildPair> pairs;
-  std::map<Code, Reply> amd, driver;
+  Compiled compiled;
+  std::map<Code, Reply> driver;
+  /// By the file and the name of each CUDA kernel that has run.
+  std::map<std::pair<std::string, std::string>, ApplicationVerdict> applicationVerdicts;
+  bool hasDriver = false;
   Report report;
 };
 
@@ -218,8 +274,12 @@ Command reportCommand() {
       Option{"--output", "FILE", "Write the report here instead of printing it.",
              [own](const std::string &path) { own->output = path; }, "-o"},
       Option{"--amd-gpu", "NAME",
-             "The processor that Clang compiles for. Default: " + own->processor + ".",
-             [own](const std::string &name) { own->processor = name; }},
+             "The processor that Clang compiles for. Default: " + own->processors.amd + ".",
+             [own](const std::string &name) { own->processors.amd = name; }},
+      Option{"--nvidia-gpu", "NAME",
+             "The architecture that nvcc compiles CUDA for, such as sm_90. Default: the build's "
+             "first, else nvcc's own.",
+             [own](const std::string &name) { own->processors.nvidia = name; }},
       Option{"--no-device", "", "Ask no driver and time nothing.",
              [own](const std::string &) { own->usesDevice = false; }});
   command.run = [options, own](const Arguments &arguments) {

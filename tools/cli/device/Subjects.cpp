@@ -4,6 +4,7 @@
 #include "Terminal.h"
 #include "device/RecordingFolder.h"
 #include "device/StatedLaunches.h"
+#include "device/cuda/RecordedApplication.h"
 
 #include <cmath>
 #include <filesystem>
@@ -55,9 +56,13 @@ void addTrialOptions(Command &command, TrialOptions &trial) {
   llvm::append_values(
       command.options,
       Option{"--device", "NAME",
-             "The OpenCL device, by number or by a part of its name. Default: the first GPU, else "
-             "the first device.",
+             "The device, by number or, for OpenCL, by a part of its name. Default: the first GPU, "
+             "else the first device.",
              [&trial](const std::string &name) { trial.device = name; }},
+      Option{"--build", "COMMAND",
+             "The shell command that builds a recorded CUDA application. It runs in a copy of the "
+             "tree. Default: the one given to 'record'.",
+             [&trial](const std::string &text) { trial.buildCommand = text; }},
       numberOption("--tolerance", "ERROR",
                    "The relative error that floating-point results may have; 0 demands equal "
                    "values. Default: 1e-5 for float, 1e-12 for double, 2e-3 for half.",
@@ -81,10 +86,14 @@ Subjects findSubjects(const Plan &plan, const Options &options) {
           input->realPath);
 
   Subjects subjects;
+  std::map<std::string, std::shared_ptr<const RecordedApplication>> applicationOfInput;
   for (const auto &[folder, inputs] : inputsOfRecording) {
     LoadedRecording loaded = loadRecording(folder, inputs);
     llvm::append_range(subjects.builds, loaded.builds);
     subjects.earlier.merge(loaded.earlier);
+    if (const std::shared_ptr<const RecordedApplication> application = loadApplication(folder))
+      for (const std::string &input : inputs)
+        applicationOfInput[input] = application;
   }
   std::size_t recorded = subjects.builds.size();
   for (const Job &job : plan.jobs)
@@ -93,6 +102,12 @@ Subjects findSubjects(const Plan &plan, const Options &options) {
       // A file that needs its includer is part of that one's builds.
       if (!job.program.inIncluder.empty() && !parses(Assembler().assemble(build, {})))
         continue;
+      if (build.language != SourceLanguage::OpenCL) {
+        if (build.language == SourceLanguage::Cuda)
+          build.application = applicationOfInput[realPathOf(job.path)];
+        subjects.builds.push_back(std::move(build));
+        continue;
+      }
       for (const std::string &path : build.files)
         addLaunches(build, *job.rules, path);
       // A glob may name a file by a link.

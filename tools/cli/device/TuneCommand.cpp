@@ -18,9 +18,13 @@ using llvm::formatv;
 /// The one preset that is not only for GPUs.
 constexpr llvm::StringRef cpuPreset = "no-local";
 
+/// The default budgets. Each candidate for a CUDA kernel takes a build and runs of its application.
+constexpr unsigned secondsPerKernel = 20;
+constexpr unsigned secondsPerCudaKernel = 180;
+
 struct TuneOptions {
   TrialOptions trial{.timeoutSeconds = 30};
-  unsigned secondsPerKernel = 20;
+  std::optional<unsigned> budget;
   std::set<std::string> kernels;
   bool saves = true;
 };
@@ -77,8 +81,7 @@ private:
   void warnOfCpu() {
     for (const Target &target : targets)
       if (const std::string &preset = target.jobs.front().rules->target();
-          own.saves && !target.tuning.tried.empty() && preset != cpuPreset &&
-          !verifier.runner().isGpu())
+          own.saves && !target.tuning.tried.empty() && preset != cpuPreset && !target.tuning.isGpu)
         return printMessage(
             llvm::errs(), Severity::Warning,
             {{},
@@ -92,7 +95,7 @@ private:
     std::map<std::pair<std::string, std::string>, Target> found;
     std::map<std::pair<std::string, std::string>, std::set<std::string>> callers;
     for (const Build &build : findSubjects(plan, options).builds) {
-      if (build.recordedLaunches.empty() && build.statedLaunches.empty())
+      if (build.recordedLaunches.empty() && build.statedLaunches.empty() && !build.application)
         continue;
       for (const KernelPair &kernel : verifier.pair(build, {}).kernels) {
         for (const auto &[function, path] : kernel.code.functions)
@@ -145,6 +148,11 @@ private:
     return rules;
   }
 
+  Seconds budgetOf(const Target &target) const {
+    return Seconds(own.budget.value_or(target.builds.front().application ? secondsPerCudaKernel
+                                                                         : secondsPerKernel));
+  }
+
   /// A candidate that is slow to make must not take the others' time. The first sets the measure.
   Rewriter rewriter(const Target &target) {
     return [this, &target, limits = options.limits,
@@ -157,7 +165,7 @@ private:
       std::vector<Files> versions = rewrite(variants, plan, sources, limits);
       if (std::exchange(isFirst, false))
         limits.seconds = std::ceil(std::max(
-            {1.0, own.secondsPerKernel / 10.0, 3 * Seconds(Clock::now() - start).count()}));
+            {1.0, budgetOf(target).count() / 10, 3 * Seconds(Clock::now() - start).count()}));
       return versions;
     };
   }
@@ -169,7 +177,7 @@ private:
       settings.workGroupSize = job.program.workGroupSizes.at(target.name);
     auto start = Clock::now();
     target.tuning = device::tune(target.name, target.builds, roundsFor(settings, *job.rules),
-                                 rewriter(target), verifier, Seconds(own.secondsPerKernel));
+                                 rewriter(target), verifier, budgetOf(target));
     if (!target.tuning.obstacle.empty())
       return printMessage(
           llvm::errs(), Severity::Error,
@@ -186,15 +194,15 @@ private:
     if (tuning.isTooShort)
       out << formatv("not tuned: its launches are too short to time on {0} ({1:f3} ms at most); "
                      "give it one of {2:f3} ms or more\n",
-                     printable(verifier.runner().deviceName()), tuning.originalSeconds * 1e3,
-                     shortestTimedSeconds(verifier.runner().isGpu()) * 1e3);
+                     printable(tuning.device), tuning.originalSeconds * 1e3,
+                     shortestTimedSeconds(tuning.isGpu) * 1e3);
     else if (tuning.tried.empty())
       out << "no rule changes it\n";
     else
       out << formatv("{0} on {1} (original {2:f3} ms; {3} in {4:f1} s{5})\n",
                      tuning.winner.files.empty() ? "the original wins"
                                                  : formatv("{0:f2}x", tuning.winner.speedUp).str(),
-                     printable(verifier.runner().deviceName()), tuning.originalSeconds * 1e3,
+                     printable(tuning.device), tuning.originalSeconds * 1e3,
                      countOf(tuning.tried.size(), "candidate"), spent.count(),
                      tuning.ranOutOfTime ? ", stopped by --budget" : "");
     for (const Candidate &candidate : tuning.tried) {
@@ -214,7 +222,7 @@ private:
   std::string save(const Target &target) {
     const Job &job = target.jobs.front();
     const Candidate &winner = target.tuning.winner;
-    TunedKernel kernel{.functions = {target.name}, .comment = verifier.runner().deviceName()};
+    TunedKernel kernel{.functions = {target.name}, .comment = target.tuning.device};
     kernel.files = {target.path};
     for (const auto &[function, path] : target.functions) {
       if (function == target.name || (target.shared.contains(function) && !winner.files.empty()))
@@ -257,7 +265,8 @@ Command tuneCommand() {
                   .operands = "PATH... [-- BUILD OPTIONS]",
                   .summary = "Time the candidate rewrites on a device, and keep the fastest.",
                   .examples = {"unspill tune kernels/",
-                               "unspill tune --kernel blur --work-group-size 16,16 filters.cl"}};
+                               "unspill tune --kernel blur --work-group-size 16,16 filters.cl",
+                               "unspill tune --build make main.cu"}};
   addBatchOptions(command, *options);
   addTrialOptions(command, own->trial);
   llvm::append_values(command.options,
@@ -265,9 +274,10 @@ Command tuneCommand() {
                              [own](const std::string &name) { own->kernels.insert(name); }},
                       Option{"--budget", "SECONDS",
                              "Start no new candidate for a kernel after this long. Default: " +
-                                 std::to_string(own->secondsPerKernel) + ".",
+                                 std::to_string(secondsPerKernel) + ", and " +
+                                 std::to_string(secondsPerCudaKernel) + " for CUDA.",
                              [own](const std::string &text) {
-                               own->secondsPerKernel = optionValue("--budget", text).asUnsigned();
+                               own->budget = optionValue("--budget", text).asUnsigned();
                              }},
                       Option{"--dry-run", "", "Print the results and save nothing.",
                              [own](const std::string &) { own->saves = false; }});

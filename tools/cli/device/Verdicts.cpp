@@ -40,8 +40,8 @@ void printVerdicts(llvm::raw_ostream &out, std::span<const KernelVerdict> verdic
   if (quiet)
     return;
   out << countOf(verdicts.size(), "kernel");
-  if (verifier.hasRun())
-    out << " on " << printable(verifier.runner().deviceName());
+  if (std::string devices = verifier.deviceNames(); !devices.empty())
+    out << " on " << printable(devices);
   llvm::ListSeparator separator;
   out << ": ";
   for (auto [status, count] : counts)

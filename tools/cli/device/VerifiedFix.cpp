@@ -40,12 +40,20 @@ void VerifiedFix::holdBack(Options &options) {
     subjects = findSubjects(plan, options);
     Files after = rewrite({plan.jobs}, plan, sources, options.limits).front();
     isSettled = true;
-    for (const KernelVerdict &verdict : verifier->verify(subjects.builds, {.after = after})) {
+    std::vector<KernelVerdict> verdicts = verifier->verify(subjects.builds, {.after = after});
+    std::erase_if(verdicts, [&](const KernelVerdict &verdict) {
       auto isSame = [&](const KernelVerdict &other) {
         return other.path == verdict.path && other.name == verdict.name;
       };
-      if (verdict.status == Status::Passed || llvm::any_of(heldBack, isSame))
-        continue;
+      return verdict.status == Status::Passed || llvm::any_of(heldBack, isSame);
+    });
+    // A kernel that got wrong inputs has another try once the one that wrote them is out.
+    auto deservesAnotherTry = [](const KernelVerdict &verdict) {
+      return verdict.isSpoiledByAnother && verdict.status == Status::NotRun;
+    };
+    if (!llvm::all_of(verdicts, deservesAnotherTry))
+      std::erase_if(verdicts, deservesAnotherTry);
+    for (const KernelVerdict &verdict : verdicts) {
       heldBack.push_back(verdict);
       options.overrides.push_back(noRulesFor(verdict));
       isSettled = false;

@@ -78,9 +78,10 @@ Command verifyCommand() {
   auto trial = std::make_shared<TrialOptions>();
   Command command{.name = "verify",
                   .operands = "ORIGINAL [REWRITTEN] [-- BUILD OPTIONS]",
-                  .summary = "Run kernels and their rewrites on an OpenCL device, and compare.",
+                  .summary = "Run kernels and their rewrites on a device, and compare.",
                   .examples = {"unspill verify kernels/", "unspill verify blur.cl blur-by-hand.cl",
-                               "unspill verify --device pocl kernels/ build/kernels/"}};
+                               "unspill verify --device pocl kernels/ build/kernels/",
+                               "unspill verify --build make main.cu"}};
   addBatchOptions(command, *options);
   addTrialOptions(command, *trial);
   command.run = [options, trial](const Arguments &arguments) {
