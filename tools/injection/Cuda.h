@@ -1,5 +1,5 @@
 // The few parts of NVIDIA's driver and of CUPTI that the library uses. The layouts are those of
-// their binary interfaces; test/device/cuda/Layouts.cpp holds them against the toolkit's headers.
+// their binary interfaces; test/device/cuda/layouts.cu holds them against the toolkit's headers.
 #pragma once
 
 #include <cstddef>
