@@ -1,6 +1,8 @@
 #include "device/ParsedCode.h"
 
 #include "device/Build.h"
+#include "source/parse/Parser.h"
+#include "source/text/Document.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -9,14 +11,19 @@ using namespace clang;
 namespace unspill::device {
 namespace {
 
-Program programOf(const Code &code) {
+/// A device runs this one build. If others were allowed for, a macro that they could define
+/// otherwise would hide the calls in it.
+std::shared_ptr<const Unit> parse(const Code &code) {
   const char *name = code.language == SourceLanguage::OpenCL ? "<program>.cl" : "<program>.cu";
-  return {.pieces = {{name, code.source}}, .builds = {code.options}, .language = code.language};
+  const Program program{
+      .pieces = {{name, code.source}}, .builds = {code.options}, .language = code.language};
+  return Parser(program, languageOf(program), {.areAllListed = true})
+      .parse(Document(program).text(), {code.options});
 }
 
 } // namespace
 
-ParsedCode::ParsedCode(Code given) : code(std::move(given)), parsed(parseProgram(programOf(code))) {
+ParsedCode::ParsedCode(Code given) : code(std::move(given)), parsed(parse(code)) {
   for (const Decl *decl : parsed->ast().getTranslationUnitDecl()->decls())
     if (const auto *function = dyn_cast<FunctionDecl>(decl);
         function && isKernel(*function) && function->doesThisDeclarationHaveABody())
