@@ -18,17 +18,16 @@ inline const std::string launchOfK = "launch(k, 2, 32, 0, in, out, 3);";
 
 class CudaWorkspace : public Workspace {
 protected:
+  CudaWorkspace() {
+    launcher = {"env", "LD_LIBRARY_PATH=" + fakeCuda,
+                "FAKE_RUNS=" + (outside.path() / "runs").string(), unspillPath};
+  }
+
   void SetUp() override {
     Scratch other;
     other.write("k.cu", "__global__ void k() {}\n");
     if (const Exit exit = other.run({unspillPath, "check", "k.cu"}); exit.status == 2)
       GTEST_SKIP() << exit.err;
-  }
-
-  Exit unspill(std::vector<std::string> words) const {
-    words.insert(words.begin(), {"env", "LD_LIBRARY_PATH=" + fakeCuda,
-                                 "FAKE_RUNS=" + (outside.path() / "runs").string(), unspillPath});
-    return folder.run(words);
   }
 
   /// Writes and builds an application that has the kernels of k.cu, and runs `statements` on 64

@@ -39,7 +39,7 @@ kernel void k(global int *in, global int *out, int n) {
 class Workspace : public testing::Test {
 protected:
   Exit unspill(std::vector<std::string> words) const {
-    words.insert(words.begin(), unspillPath);
+    words.insert(words.begin(), launcher.begin(), launcher.end());
     return folder.run(words);
   }
 
@@ -68,6 +68,8 @@ protected:
   }
 
   Scratch folder;
+  /// What comes before the words of a command.
+  std::vector<std::string> launcher = {unspillPath};
 };
 
 } // namespace unspill::test

@@ -79,9 +79,11 @@ std::optional<int> runToEnd(Spawn spawn, std::optional<Seconds> limit) {
   const pid_t child = start(spawn);
   // The terminal's signals do not reach another group.
   std::map<int, void (*)(int)> handlers;
-  for (int signal : {SIGINT, SIGTERM, SIGHUP})
-    if ((handlers[signal] = std::signal(signal, [](int) { isInterrupted = 1; })) == SIG_IGN)
+  for (int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    handlers[signal] = std::signal(signal, [](int) { isInterrupted = 1; });
+    if (handlers[signal] == SIG_IGN)
       std::signal(signal, SIG_IGN);
+  }
   const auto begin = std::chrono::steady_clock::now();
   // The child is not reaped yet, so that no other group can get its number.
   siginfo_t end{};

@@ -173,6 +173,8 @@ private:
     const Agreement agreement = compare(subject, launch, *actual);
     if (!agreement.difference.empty())
       return explainDifference(subject, actual, agreement.difference);
+    // What follows may magnify a sum that was added in another order.
+    hasDoubt |= agreement.largestError > 0 && subject.kernel.code.ordering != Ordering::Nothing;
     const bool writes = llvm::any_of(launch.regions, std::mem_fn(&Region::isWritten));
     return {writes || !subject.kernel.isChanged ? Status::Passed : Status::NotRun,
             describeAgreement(agreement.largestError, writes)};
