@@ -1,6 +1,7 @@
 // The parts of the CUDA tools that need neither a parse nor a driver.
 #include "Workspace.h"
 #include "device/Build.h"
+#include "device/cuda/CodeOptions.h"
 #include "device/cuda/NvidiaResources.h"
 #include "device/cuda/Symbols.h"
 #include "device/cuda/Toolkit.h"
@@ -49,12 +50,18 @@ ptxas info    : Function properties for helper
   EXPECT_THAT(reply.kernels[0].scratchVariables, ElementsAre("8 B of spill stores"));
 }
 
-TEST(NvidiaResources, AreForTheBuildsFirstArchitecture) {
-  EXPECT_EQ(architectureIn({"-O3", "-gencode", "arch=compute_80,code=sm_80", "-arch=sm_90"}),
-            "sm_80");
-  EXPECT_EQ(architectureIn({"--generate-code=arch=compute_86,code=[compute_86]"}), "sm_86");
-  EXPECT_EQ(architectureIn({"-Xcompiler", "-arch=sm_1", "-arch", "sm_90a"}), "sm_90a");
-  EXPECT_EQ(architectureIn({"-DN=4"}), "");
+TEST(CodeOptions, KeepWhatShapesDeviceCodeAndTheFirstArchitecture) {
+  auto forNvcc = [](std::string_view options) {
+    return codeOptions(SourceLanguage::Cuda, splitBuildOptions(options));
+  };
+  EXPECT_THAT(forNvcc("-O3 -gencode arch=compute_80,code=sm_80 -arch=sm_90 -o main -lm"),
+              ElementsAre("-arch=sm_80"));
+  EXPECT_THAT(forNvcc("--generate-code=arch=compute_86,code=[compute_86]"),
+              ElementsAre("-arch=sm_86"));
+  EXPECT_THAT(forNvcc("-Xcompiler -G --include-path a,b -maxrregcount 32 --use_fast_math -dc"),
+              ElementsAre("-Ia", "-Ib", "-maxrregcount=32", "--use_fast_math", "-rdc=true"));
+  EXPECT_THAT(codeOptions(SourceLanguage::Hip, {"-DN=4", "-ffast-math", "--offload-arch=gfx90a"}),
+              ElementsAre("-DN=4", "-ffast-math"));
 }
 
 TEST(Injection, DeclaresWhatTheToolkitDoes) {

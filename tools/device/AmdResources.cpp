@@ -100,15 +100,7 @@ std::vector<std::string> hipArguments(const BuildOptions &options, const std::st
   if (const std::string library = UNSPILL_ROCM_LIBRARIES "/hip.bc";
       std::filesystem::exists(library))
     llvm::append_values(arguments, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library);
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    const StringRef option = options[at];
-    if (option == "-U" && at + 1 < options.size())
-      arguments.push_back("-U" + options[++at]);
-    else if (llvm::any_of(std::array{"-D", "-U", "-I", "-std=", "-ffast-math", "-ffp-contract=",
-                                     "-munsafe-fp-atomics", "--gpu-max-threads-per-block="},
-                          [&](StringRef start) { return option.starts_with(start); }))
-      arguments.push_back(option.str());
-  }
+  llvm::append_range(arguments, options);
   return arguments;
 }
 

@@ -1,6 +1,7 @@
 #include "device/Build.h"
 
 #include "device/Matching.h"
+#include "device/cuda/CodeOptions.h"
 #include "unspill/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -128,7 +129,8 @@ Build makeBuild(const Program &program, const BuildOptions &options) {
       segments.push_back({realPath(piece.path), static_cast<std::uint32_t>(found - all.begin()),
                           program.dropsIncludes});
   }
-  Build build = makeBuild(std::move(segments), options, ".");
+  const bool isOpenCL = program.language == SourceLanguage::OpenCL;
+  Build build = makeBuild(std::move(segments), isOpenCL ? options : codeOptions(program.language, options), ".");
   build.language = program.language;
   return build;
 }

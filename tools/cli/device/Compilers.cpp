@@ -11,14 +11,10 @@ namespace {
 
 using namespace device;
 
-std::string architectureFor(const Code &code, const Processors &processors) {
-  return processors.nvidia.empty() ? architectureIn(code.options) : processors.nvidia;
-}
-
 Reply compileOne(const Code &code, const Processors &processors) {
   try {
     if (code.language == SourceLanguage::Cuda)
-      return nvidiaResources(code, architectureFor(code, processors));
+      return nvidiaResources(code, processors.nvidia);
     return {.kernels = amdResources(code, processors.amd)};
   } catch (const std::exception &error) {
     const std::string reason = explain(error);

@@ -1,12 +1,14 @@
 #include "device/cuda/Kernels.h"
 
 #include "device/ParsedCode.h"
+#include "source/parse/Lowering.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/ParentMap.h>
 #include <clang/AST/RecordLayout.h>
+#include <clang/Lex/Lexer.h>
 
 using namespace clang;
 
@@ -132,6 +134,10 @@ public:
       return;
     llvm::raw_string_ostream out(kernel.fingerprint);
     decl->print(out);
+    // The tree lacks what did not parse here, and shows some constructs by stand-ins.
+    const ASTContext &ast = decl->getASTContext();
+    out << Lexer::getSourceText(ast.getSourceManager().getExpansionRange(decl->getSourceRange()),
+                                ast.getSourceManager(), ast.getLangOpts());
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
       if (isReached)
         kernel.functions.emplace(function->getNameAsString(),
@@ -156,6 +162,11 @@ private:
   void addUses(const Stmt *root, bool isReached) {
     const SourceManager &sources = code.unit().sources();
     forEach(root, [&](const Stmt *node) {
+      if (const auto *expr = dyn_cast<Expr>(node))
+        if (const LambdaExpr *lambda = lambdaBehind(expr)) {
+          addUses(lambda->getBody(), isReached);
+          addAtomics(lambda->getBody());
+        }
       const auto *reference = dyn_cast<DeclRefExpr>(node);
       const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
       if (variable && variable->hasGlobalStorage() &&

@@ -12,73 +12,6 @@ namespace {
 
 using llvm::StringRef;
 
-struct NvccOption {
-  StringRef name;
-  StringRef value;
-};
-
-bool choosesArchitecture(StringRef name) {
-  return llvm::is_contained(
-      {"-arch", "--gpu-architecture", "-gencode", "--generate-code", "-code", "--gpu-code"}, name);
-}
-
-/// The options that decide what device code means or how it is compiled, and take a value.
-bool shapesCodeByValue(StringRef name) {
-  return llvm::is_contained({"-U",
-                             "--undefine-macro",
-                             "--define-macro",
-                             "--include-path",
-                             "--system-include",
-                             "--pre-include",
-                             "-std",
-                             "--std",
-                             "-maxrregcount",
-                             "--maxrregcount",
-                             "-Xptxas",
-                             "--ptxas-options",
-                             "-ftz",
-                             "--ftz",
-                             "-prec-div",
-                             "--prec-div",
-                             "-prec-sqrt",
-                             "--prec-sqrt",
-                             "-fmad",
-                             "--fmad",
-                             "-ccbin",
-                             "--compiler-bindir",
-                             "-rdc",
-                             "--relocatable-device-code",
-                             "-dopt",
-                             "--dopt"},
-                            name);
-}
-
-bool shapesCode(StringRef option) {
-  const StringRef name = option.ltrim('-');
-  return option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I") ||
-         name.starts_with("expt-") ||
-         llvm::is_contained({"extended-lambda", "use_fast_math", "restrict", "G", "device-debug",
-                             "extra-device-vectorization", "allow-unsupported-compiler",
-                             "default-device"},
-                            name);
-}
-
-/// A value follows its option after `=` or as the next word.
-std::vector<NvccOption> split(const std::vector<std::string> &words) {
-  std::vector<NvccOption> options;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    auto [name, value] = StringRef(words[at]).split('=');
-    const bool isPassedOn = name.starts_with("-X") || name.ends_with("-options");
-    if (!choosesArchitecture(name) && !shapesCodeByValue(name) && !isPassedOn)
-      options.push_back({words[at]});
-    else if (name.size() == words[at].size() && at + 1 < words.size())
-      options.push_back({name, words[++at]});
-    else
-      options.push_back({name, value});
-  }
-  return options;
-}
-
 /// The number before `unit`, as in "32 bytes smem"; -1 if there is none.
 std::int64_t figureIn(StringRef line, StringRef unit) {
   std::int64_t figure = -1;
@@ -93,19 +26,6 @@ std::string nvidiaToolchainProblem() {
   return findNvcc().empty() ? "the figures of CUDA files need nvcc; install the CUDA toolkit, and "
                               "set CUDA_HOME or put nvcc on the PATH"
                             : "";
-}
-
-std::string architectureIn(const std::vector<std::string> &options) {
-  for (const auto &[name, value] : split(options)) {
-    if (!choosesArchitecture(name))
-      continue;
-    if (value == "native")
-      return value.str();
-    for (StringRef prefix : {"sm_", "compute_"})
-      if (StringRef number = value.split(prefix).second.take_while(llvm::isAlnum); !number.empty())
-        return "sm_" + number.str();
-  }
-  return {};
 }
 
 Reply readPtxasLog(std::string_view log) {
@@ -142,13 +62,9 @@ Reply nvidiaResources(const Code &code, const std::string &architecture) {
       findNvcc(), "-cubin", "-Xptxas", "-v", "-w", "-o", folder.path() + "/program.cubin", source};
   if (!architecture.empty())
     command.push_back("-arch=" + architecture);
-  for (const auto &[name, value] : split(code.options))
-    if (shapesCodeByValue(name))
-      llvm::append_values(command, name.str(), value.str());
-    else if (shapesCode(name))
-      command.push_back(name.str());
-    else if (name == "-dc" || name == "--device-c")
-      command.emplace_back("-rdc=true");
+  for (StringRef option : code.options)
+    if (!option.starts_with("--cuda-path=") && (architecture.empty() || !option.starts_with("-arch=")))
+      command.push_back(option.str());
   if (waitFor(start({.arguments = command, .log = log})) != 0)
     throw std::runtime_error(firstError(contentsIn({}, log)));
   return readPtxasLog(contentsIn({}, log));
