@@ -32,7 +32,9 @@ std::string buildTaking(int withArray, int without) {
 
 class CudaTune : public CudaWorkspace {
 protected:
+  /// The fake device has no barriers, which the other rules would add.
   void recordSpilling() const {
+    folder.write(".unspill.yaml", "only: [scalarize-array]\n");
     recordApplication(spilling, "launch(k<1>, 2, 32, 0, in, out, 3);");
   }
 };

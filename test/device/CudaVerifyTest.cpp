@@ -165,7 +165,8 @@ TEST_F(CudaVerify, DoesNotFailWhatAnotherOrderOfAtomicsCouldGive) {
   recordApplication(sumWith("1"));
   EXPECT_THAT(verifyAgainst(sumWith("1.001f")), Exits(2, HasSubstr("the order of its atomics")));
   const std::string queue = "__global__ void k(int *out) { out[1 + atomicAdd(out, 1)] = ID; }\n";
-  recordApplication(replaced(queue, "ID", "threadIdx.x"), "launch(k, 1, 32, 0, (int *)out);");
+  recordApplication(replaced(queue, "ID", "threadIdx.x"),
+                    "*out = 0; launch(k, 1, 32, 0, (int *)out);");
   EXPECT_THAT(verifyAgainst(replaced(queue, "ID", "31 - threadIdx.x")),
               Exits(2, HasSubstr("the order of its atomics")));
 }

@@ -130,7 +130,8 @@ Build makeBuild(const Program &program, const BuildOptions &options) {
                           program.dropsIncludes});
   }
   const bool isOpenCL = program.language == SourceLanguage::OpenCL;
-  Build build = makeBuild(std::move(segments), isOpenCL ? options : codeOptions(program.language, options), ".");
+  Build build = makeBuild(std::move(segments),
+                          isOpenCL ? options : codeOptions(program.language, options), ".");
   build.language = program.language;
   return build;
 }

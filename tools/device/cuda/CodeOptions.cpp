@@ -46,9 +46,8 @@ std::string architectureIn(StringRef value) {
 
 BuildOptions codeOptions(SourceLanguage language, const BuildOptions &options) {
   BuildOptions kept = plainCudaOptions(options);
-  std::erase_if(kept, [&](StringRef option) {
-    return option == "-Werror" || option.starts_with("-arch=");
-  });
+  std::erase_if(
+      kept, [&](StringRef option) { return option == "-Werror" || option.starts_with("-arch="); });
   std::string architecture;
   for (std::size_t at = 0; at < options.size(); ++at) {
     const std::string &word = options[at];

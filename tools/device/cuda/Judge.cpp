@@ -189,6 +189,10 @@ private:
         }))
       return;
     std::string launch = describe(subject.launch);
+    // A loop that repeats a launch writes nothing new after the first.
+    if (outcome.text == describeAgreement(0, /*changesMemory=*/false) &&
+        llvm::is_contained(llvm::make_first_range(outcomes), launch))
+      return;
     if (outcome.status == Status::Passed)
       subject.judgement.signatures.insert(readSymbol(subject.launch.symbol).signature);
     else if (outcome.status != Status::NotRun)

@@ -63,7 +63,8 @@ Reply nvidiaResources(const Code &code, const std::string &architecture) {
   if (!architecture.empty())
     command.push_back("-arch=" + architecture);
   for (StringRef option : code.options)
-    if (!option.starts_with("--cuda-path=") && (architecture.empty() || !option.starts_with("-arch=")))
+    if (!option.starts_with("--cuda-path=") &&
+        (architecture.empty() || !option.starts_with("-arch=")))
       command.push_back(option.str());
   if (waitFor(start({.arguments = command, .log = log})) != 0)
     throw std::runtime_error(firstError(contentsIn({}, log)));

@@ -9,7 +9,8 @@ namespace unspill::device {
 std::string nvidiaToolchainProblem();
 
 /// The reply has the kernels by their symbols, and as its `device` the architecture that nvcc took:
-/// `architecture`, or if that is empty the build's or its own default. Throws if the program does not compile.
+/// `architecture`, or if that is empty the build's or its own default. Throws if the program does
+/// not compile.
 Reply nvidiaResources(const Code &code, const std::string &architecture);
 
 /// Reads what `ptxas -v` prints.
