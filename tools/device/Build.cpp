@@ -1,6 +1,7 @@
 #include "device/Build.h"
 
 #include "device/Matching.h"
+#include "device/cuda/CodeOptions.h"
 #include "unspill/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -128,7 +129,11 @@ Build makeBuild(const Program &program, const BuildOptions &options) {
       segments.push_back({realPath(piece.path), static_cast<std::uint32_t>(found - all.begin()),
                           program.dropsIncludes});
   }
-  return makeBuild(std::move(segments), options, ".");
+  const bool isOpenCL = program.language == SourceLanguage::OpenCL;
+  Build build = makeBuild(std::move(segments),
+                          isOpenCL ? options : codeOptions(program.language, options), ".");
+  build.language = program.language;
+  return build;
 }
 
 std::string describeOptions(const Build &build) {
@@ -138,7 +143,7 @@ std::string describeOptions(const Build &build) {
 }
 
 Code Assembler::assemble(const Build &build, const Files &version) {
-  Code code;
+  Code code{.language = build.language};
   Files headers;
   for (const std::string &header : build.headers)
     if (auto edited = version.find(header); edited != version.end())
