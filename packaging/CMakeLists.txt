@@ -57,9 +57,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/unspill COMP
 include(Standalone.cmake)
 
 set(CPACK_PACKAGE_CONTACT "The unspill project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "source-to-source optimiser for OpenCL kernels")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "source-to-source optimiser for GPU kernels")
 set(CPACK_PACKAGE_DESCRIPTION
-    "unspill rewrites OpenCL C so that a kernel's data lives where the GPU reads it\nfastest: in registers, __local or __constant. Results and host code stay the same.")
+    "unspill rewrites OpenCL, CUDA and HIP so that a kernel's data lives where the GPU\nreads it fastest. Results and host code stay the same.")
 set(CPACK_PACKAGE_FILE_NAME unspill-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_STRIP_FILES ON)

@@ -3,7 +3,7 @@
 # Debian's exported targets make Clang's archives depend on the shared libLLVM, so the archives are
 # named directly. The linker takes only the members that are used.
 file(GLOB llvmArchives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM[A-Z]*.a)
-set(ownLibraries unspill_cli unspill_device unspill_launch unspill_library)
+set(ownLibraries unspill_cli unspill_device unspill_fixes unspill_launch unspill_library)
 list(TRANSFORM ownLibraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE ownArchives)
 
 add_executable(unspill_standalone EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/cli/Main.cpp)

@@ -1,2 +1,2 @@
 target_link_libraries(test_cli PRIVATE unspill_cli)
-add_dependencies(test_cli unspill_installed)
+add_dependencies(test_cli unspill_installed unspill_standalone)

@@ -22,5 +22,11 @@ TEST_F(Cli, AProjectUsesTheInstalledPackageAfterItHasMoved) {
   EXPECT_THAT(project.read("prefix/share/man/man1/unspill.1"), HasSubstr("\\-\\-output\\-dir"));
 }
 
+TEST_F(Cli, TheStandaloneToolFixesAFile) {
+  project.write("k.cl", kernel);
+  EXPECT_THAT(project.run({binaryDir / "packaging/standalone/unspill", "fix", "k.cl"}), Exits(0));
+  EXPECT_THAT(project.read("k.cl"), HasSubstr(attribute));
+}
+
 } // namespace
 } // namespace unspill::test

@@ -1,3 +1,5 @@
+add_dependencies(test_cuda unspill_installed)
+
 add_test(NAME Cuda.Judge COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/judge_test.py)
 set_tests_properties(Cuda.Judge PROPERTIES LABELS cuda)
 

@@ -45,7 +45,7 @@ struct Command {
 };
 
 inline constexpr const char *toolSummary =
-    "Rewrites OpenCL C so that a kernel's data lives where the GPU reads it fastest";
+    "Rewrites OpenCL, CUDA and HIP so that a kernel's data lives where the GPU reads it fastest";
 inline constexpr const char *exitStatusHelp =
     "0 done, or nothing found; 1 check found something to fix, or verify a difference; 2 an error, "
     "after every other file has been processed.";

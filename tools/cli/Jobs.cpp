@@ -34,7 +34,7 @@ public:
       if (llvm::none_of(result.inputs, [&](const SourceFile *file) {
             return matchesGlob("*", directory, file->path);
           }))
-        result.warnings.push_back({{directory}, "no OpenCL sources in this directory"});
+        result.warnings.push_back({{directory}, "no kernel sources in this directory"});
     return std::move(result);
   }
 
@@ -121,10 +121,10 @@ private:
       result.errors.push_back({{path}, file.problem});
     else if (file.bytes.starts_with("\xFF\xFE") || file.bytes.starts_with("\xFE\xFF"))
       result.errors.push_back({{path},
-                               "the file is in UTF-16, which OpenCL compilers do not read; "
+                               "the file is in UTF-16, which compilers do not read; "
                                "save it as UTF-8"});
     else if (llvm::StringRef(file.bytes).rtrim('\0').contains('\0') || file.bytes.starts_with('\0'))
-      result.errors.push_back({{path}, "the file is binary, not OpenCL C source"});
+      result.errors.push_back({{path}, "the file is binary, not source code"});
     else if (file.bytes.empty())
       (named ? result.errors : result.warnings).push_back({{path}, "the file is empty"});
     else if (rules)

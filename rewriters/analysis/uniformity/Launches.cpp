@@ -165,7 +165,7 @@ Launches launchesOf(const Unit &unit, const FunctionDecl &kernel) {
       const auto *name = dyn_cast<DeclRefExpr>(expr);
       uses += name && isSameCode(name->getDecl(), kernel);
       const auto *launch = dyn_cast<CUDAKernelCallExpr>(expr);
-      if (!launch || !isSameCode(launch->getDirectCallee(), kernel))
+      if (!launch || launch->containsErrors() || !isSameCode(launch->getDirectCallee(), kernel))
         return;
       ++count;
       launched.insert(launch->getDirectCallee()->getDefinition());

@@ -43,7 +43,8 @@ std::optional<Builtin::Kind> kindByName(const FunctionDecl &callee) {
   const StringRef name = identifierOf(&callee);
   if (const auto kind = integerKindOf(callee))
     return kind;
-  if (name.starts_with("atomic") || name.starts_with("__threadfence"))
+  if (name.starts_with("atomic") || name.starts_with("__nv_atomic") ||
+      name.starts_with("__threadfence"))
     return Builtin::Orders;
   if (name.starts_with("__syncthreads") || name == "__syncwarp" || name.starts_with("__shfl") ||
       name.ends_with("_sync") ||

@@ -1,6 +1,7 @@
 #include "language/cuda/Toolkit.h"
 
 #include "language/HostOptions.h"
+#include "unspill/Toolkits.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInvocation.h>
@@ -29,15 +30,7 @@ std::string valueOf(const BuildOptions &plain, StringRef prefix, std::string fal
 /// The folder that has the runtime's header; empty if there is none.
 std::string findHeaders(bool isHip, const BuildOptions &plain) {
   std::vector<std::string> roots{valueOf(plain, isHip ? "--rocm-path=" : "--cuda-path=")};
-  for (const char *variable :
-       isHip ? std::array{"ROCM_PATH", "HIP_PATH"} : std::array{"CUDA_HOME", "CUDA_PATH"})
-    if (const char *root = std::getenv(variable))
-      roots.emplace_back(root);
-  SmallString<256> real;
-  if (const auto compiler = llvm::sys::findProgramByName(isHip ? "hipcc" : "nvcc");
-      compiler && !llvm::sys::fs::real_path(*compiler, real))
-    roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(real)).str());
-  roots.insert(roots.end(), {isHip ? "/opt/rocm" : "/usr/local/cuda", "/usr"});
+  llvm::append_range(roots, toolkitFolders(isHip ? SourceLanguage::Hip : SourceLanguage::Cuda));
   for (const std::string &root : roots)
     for (const char *folder :
          {"/include", "/targets/x86_64-linux/include", "/targets/sbsa-linux/include"})
@@ -105,13 +98,33 @@ void addOwnHeaders(HeaderSearchOptions &search) {
       llvm::find_if(llvm::reverse(entries), [](const HeaderSearchOptions::Entry &entry) {
         return StringRef(entry.Path).contains("/c++/");
       });
+  // omp.h is among the host compiler's own.
+  const std::string compiler =
+      last == entries.rend() ? "" : StringRef(last->Path).split("/../../").first.str();
   entries.emplace(last.base(), BuiltinDirectory, frontend::System, false, true);
   // The intrinsics of the host's processor are too large to bring along.
   search.AddPath(UNSPILL_CLANG_HEADERS, frontend::After, false, true);
   search.AddPath(BuiltinDirectory.str() + "/fallback", frontend::After, false, true);
+  if (!compiler.empty())
+    search.AddPath(compiler + "/include", frontend::After, false, true);
 }
 
 } // namespace
+
+std::vector<std::string> toolkitFolders(SourceLanguage language) {
+  const bool isHip = language == SourceLanguage::Hip;
+  std::vector<std::string> folders;
+  for (const char *variable :
+       isHip ? std::array{"ROCM_PATH", "HIP_PATH"} : std::array{"CUDA_HOME", "CUDA_PATH"})
+    if (const char *folder = std::getenv(variable); folder && *folder)
+      folders.push_back(absolutePath(folder));
+  SmallString<256> real;
+  if (const auto compiler = llvm::sys::findProgramByName(isHip ? "hipcc" : "nvcc");
+      compiler && !llvm::sys::fs::real_path(*compiler, real))
+    folders.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(real)).str());
+  folders.insert(folders.end(), {isHip ? "/opt/rocm" : "/usr/local/cuda", "/usr"});
+  return folders;
+}
 
 BuildOptions plainCudaOptions(const BuildOptions &options) {
   struct Spelling {
@@ -178,7 +191,8 @@ std::optional<SourceLanguage> languageAskedFor(const BuildOptions &words) {
     StringRef name = word;
     if (index == 0 && llvm::sys::path::stem(name) == "hipcc")
       return SourceLanguage::Hip;
-    if (!name.consume_front("-x") && (index == 0 || words[index - 1] != "-x"))
+    if (!name.consume_front("-x") && !name.consume_front("--x") &&
+        (index == 0 || (words[index - 1] != "-x" && words[index - 1] != "--x")))
       continue;
     name.consume_front("=");
     if (name == "hip" || name == "cu" || name == "cuda")

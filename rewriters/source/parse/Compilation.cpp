@@ -10,6 +10,7 @@
 #include <clang/Serialization/ASTDeserializationListener.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -192,6 +193,16 @@ public:
   }
 };
 
+void collectPatterns(const Decl *decl, Parse &parse) {
+  if (const auto *generic = dyn_cast<TemplateDecl>(decl))
+    decl = generic->getTemplatedDecl();
+  if (const auto *function = dyn_cast_or_null<FunctionDecl>(decl))
+    parse.patterns.push_back(function);
+  else if (const auto *record = dyn_cast_or_null<CXXRecordDecl>(decl))
+    for (const Decl *inner : record->decls())
+      collectPatterns(inner, parse);
+}
+
 /// Adds the declarations of the main text within `decl`, and the functions of other files.
 void collect(const Decl *decl, Parse &parse) {
   const SourceManager &sources = parse.ast->getSourceManager();
@@ -202,6 +213,8 @@ void collect(const Decl *decl, Parse &parse) {
     for (const Decl *inner : decls)
       collect(inner, parse);
   };
+  if (isInText && decl->isTemplated())
+    collectPatterns(decl, parse);
   const auto *function = dyn_cast<FunctionDecl>(decl);
   if (isa<NamespaceDecl, LinkageSpecDecl>(decl)) {
     if (!isInLibrary(*decl) || isInText)
@@ -324,8 +337,11 @@ void Compilation::parseAll() {
       if (compiler.getLangOpts().OpenCL)
         addMissingLoads(compiler.getASTContext(), decl);
   }
-  if (compiler.getLangOpts().CPlusPlus)
+  if (compiler.getLangOpts().CPlusPlus) {
+    // Clang has closed it at the end of the file, and an instantiation may declare a built-in.
+    const llvm::SaveAndRestore reopened(compiler.getSema().TUScope, parser.getCurScope());
     compiler.getSema().PerformPendingInstantiations();
+  }
   preprocessor.setTokenWatcher(nullptr);
 }
 

@@ -75,27 +75,37 @@ std::optional<Range> removableRangeOf(const Unit &unit, const FunctionDecl &func
   return standsAlone(unit, range) ? std::optional(range) : std::nullopt;
 }
 
-ArrayRef<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
-  const auto from = [&](unsigned offset) {
-    return llvm::partition_point(unit.functions(), [&](const FunctionDecl *function) {
-      return unit.offset(function->getBody()->getBeginLoc()) < offset;
-    });
+/// A template counts although an excerpt may have no instance of it.
+std::vector<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
+  const auto startOf = [&](const FunctionDecl *function) {
+    return unit.offset(function->getBody()->getBeginLoc());
   };
-  return {from(range.begin), from(range.end)};
+  const auto from = [&](unsigned offset) {
+    return llvm::partition_point(
+        unit.functions(), [&](const FunctionDecl *function) { return startOf(function) < offset; });
+  };
+  std::vector<const FunctionDecl *> found(from(range.begin), from(range.end));
+  for (const FunctionDecl *pattern : unit.parsed().patterns)
+    if (pattern->doesThisDeclarationHaveABody() && pattern->getBody() &&
+        range.contains(startOf(pattern)))
+      found.push_back(pattern);
+  std::ranges::stable_sort(found, {}, startOf);
+  return found;
 }
 
 } // namespace
 
 Outline::Outline(const Unit &whole) {
-  for (const FunctionDecl *function : whole.functions()) {
+  const Range all{0, whole.text().size()};
+  const std::vector<const FunctionDecl *> defined = functionsIn(whole, all);
+  for (const FunctionDecl *function : defined) {
     functions.insert(function->getNameAsString());
     if (function->hasAttr<CUDAGlobalAttr>())
       launched.insert(function->getName());
   }
-  for (const FunctionDecl *function : whole.functions())
+  for (const FunctionDecl *function : defined)
     if (!function->hasAttr<CUDAGlobalAttr>())
       launched.erase(identifierOf(function));
-  const Range all{0, whole.text().size()};
   // Leaving anything out would change the line numbers.
   parts = whole.macros().positionalWords().empty() ? split(whole, all)
                                                    : std::vector{partOf(whole, all, false)};
@@ -105,8 +115,10 @@ Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const
   const Directives &directives = unit.macros().main();
   Part part{.text = unit.text().slice(range), .canHide = canHide};
   llvm::DenseSet<unsigned> prototypes;
+  const std::vector<const Decl *> patterns(unit.parsed().patterns.begin(),
+                                           unit.parsed().patterns.end());
   if (!canHide)
-    for (const Decl *decl : unit.declarations())
+    for (const Decl *decl : llvm::concat<const Decl *const>(unit.declarations(), patterns))
       if (isa<FunctionDecl>(decl))
         prototypes.insert(unit.offset(decl->getLocation()));
 

@@ -64,6 +64,8 @@ struct Parse {
   std::vector<const clang::Decl *> declarations;
   /// The functions of included files. Grows as they are loaded from a precompiled header.
   std::vector<const clang::FunctionDecl *> headerFunctions;
+  /// The text's templates of functions and of methods, as they are written.
+  std::vector<const clang::FunctionDecl *> patterns;
 
   struct Error {
     clang::SourceLocation location;

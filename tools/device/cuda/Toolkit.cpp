@@ -2,33 +2,19 @@
 
 #include "device/Build.h"
 #include "launch/Trace.h"
+#include "unspill/Toolkits.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Program.h>
 
 #include <filesystem>
 
 namespace unspill::device {
-namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> toolkits() {
-  std::vector<fs::path> folders;
-  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
-    if (const char *folder = std::getenv(variable); folder && *folder)
-      folders.push_back(fs::absolute(folder));
-  if (llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName("nvcc"))
-    folders.push_back(fs::path(realPath(*nvcc)).parent_path().parent_path());
-  folders.emplace_back("/usr/local/cuda");
-  return folders;
-}
-
-} // namespace
-
 std::string findNvcc() {
   std::error_code unreadable;
-  for (const fs::path &toolkit : toolkits())
+  for (const fs::path toolkit : toolkitFolders(SourceLanguage::Cuda))
     if (fs::is_regular_file(toolkit / "bin/nvcc", unreadable))
       return toolkit / "bin/nvcc";
   return {};
@@ -40,7 +26,7 @@ std::map<std::string, std::string> injectionEnvironment(std::string_view task) {
   for (llvm::StringRef folder : llvm::split(libraryPath ? libraryPath : "", ':'))
     if (!folder.empty())
       folders.push_back(fs::absolute(folder.str()));
-  for (const fs::path &toolkit : toolkits())
+  for (const fs::path toolkit : toolkitFolders(SourceLanguage::Cuda))
     for (const char *folder : {"lib64", "extras/CUPTI/lib64", "lib"})
       folders.push_back(toolkit / folder);
   // A name alone is looked for by the dynamic loader.

@@ -1,0 +1,80 @@
+// What is learnt from a CUDA file: its launches, its templates, and what only nvcc declares.
+#include "cuda/Project.h"
+
+namespace unspill::test {
+namespace {
+
+using CudaReading = Project;
+
+TEST_F(CudaReading, TheLargestLaunchSetsTheBounds) {
+  EXPECT_THAT(fixed("k.cu", histogram + R"(int main() {
+  constexpr int side = 8;
+  dim3 block(side, side);
+  mode<<<1, block>>>(nullptr, nullptr, 9);
+  block.y = 12;
+  mode<<<1, block>>>(nullptr, nullptr, 9);
+})"),
+              HasSubstr("__launch_bounds__(96)"));
+}
+
+TEST_F(CudaReading, ALaunchThatIsNotSeenMayHaveAnySize) {
+  for (const std::string host :
+       {"void run() { mode<<<1, 128>>>(nullptr, nullptr, 9); }\n",
+        "void *kept = (void *)mode;\nint main() { mode<<<1, 128>>>(nullptr, nullptr, 9); }\n",
+        "int main(int n, char **) { mode<<<1, n>>>(0, 0, 9); mode<<<1, 128>>>(0, 0, 9); }\n",
+        "int main() { mode<<<unknown(), 512>>>(0, 0, 9); mode<<<1, 128>>>(0, 0, 9); }\n"})
+    EXPECT_THAT(fixed("k.cu", histogram + host),
+                testing::AllOf(HasSubstr("bins_columns"), Not(HasSubstr("bounds__(128)"))))
+        << host;
+}
+
+TEST_F(CudaReading, DynamicSharedMemoryLeavesNoRoomForColumns) {
+  EXPECT_THAT(fixed("k.cu", histogram + "int main() { mode<<<1, 128, 40000>>>(0, 0, 9); }\n"),
+              Not(HasSubstr("bins_columns")));
+}
+
+TEST_F(CudaReading, ATemplateThatOnlyATemplateCallsGetsItsTurn) {
+  const std::string source = "static __device__ int first(int x) {\n  int a[2] = {x, x + 1};\n"
+                             "  return a[x & 1];\n}\n"
+                             "__global__ void one(int *x) { *x = first(*x); }\n" +
+                             histogram + R"(template <int N> __device__ int inner(int x) {
+  int deep[N] = {x, x * 2};
+  return deep[x & 1];
+}
+template <int N> __device__ int outer(int x) { return inner<2>(x) + N; }
+__global__ void two(int *x) { *x = outer<3>(*x); }
+)";
+  EXPECT_THAT(fixed("k.cu", source, "--force"), HasSubstr("deep_1"));
+}
+
+TEST_F(CudaReading, AnInstanceMayAssignAClassThatHoldsAnArray) {
+  EXPECT_THAT(fixed("k.cu", R"(template <class T> struct Pack { T parts[4]; };
+template <class T> __global__ void copy(Pack<T> *packs) { packs[0] = packs[1]; }
+void run() { copy<float><<<1, 1>>>(nullptr); }
+)" + histogram),
+              HasSubstr("bins_columns"));
+}
+
+TEST_F(CudaReading, TakesWhatNvccAndItsHostCompilerProvide) {
+  EXPECT_THAT(fixed("k.cu", R"(#include <omp.h>
+#if __CUDACC__
+__global__ void load(int *x) { x[1] = __nv_atomic_load_n(x, __NV_ATOMIC_RELAXED); }
+#endif
+)" + histogram),
+              HasSubstr("bins_columns"));
+}
+
+TEST_F(CudaReading, CppThatIsNotModelledIsRefusedWithAReason) {
+  const std::string source = R"(__global__ void k(int2 *in, int *out) {
+  int bins[64] = {0};
+  const auto [a, b] = in[threadIdx.x];
+  bins[a & 63]++;
+  out[threadIdx.x] = bins[b & 63];
+}
+)";
+  EXPECT_EQ(fixed("k.cu", source, "--force"), source);
+  EXPECT_THAT(first.out, HasSubstr("k.cu:3:3: note: left alone: "));
+}
+
+} // namespace
+} // namespace unspill::test
