@@ -124,9 +124,7 @@ Reach reachOf(const Unit &unit, const Expr *name) {
                (conversion && conversion->isGLValue() && isa<ImplicitCastExpr>(conversion) &&
                 conversion->getCastKind() == CK_NoOp)) {
       // They change nothing.
-    } else if (isVariable) {
-      return reach;
-    } else if (inner->isGLValue() && reachReference(unit, parent, inner, reach)) {
+    } else if (isVariable || (inner->isGLValue() && reachReference(unit, parent, inner, reach))) {
       return reach;
     } else if (conversion && (outer->getType()->isPointerType() ||
                               conversion->getCastKind() == CK_LValueBitCast)) {

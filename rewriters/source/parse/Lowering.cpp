@@ -1,6 +1,7 @@
 #include "source/parse/Lowering.h"
 
 #include "source/parse/Calls.h"
+#include "source/parse/SharedNodes.h"
 #include "source/parse/Walk.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -252,6 +253,7 @@ bool mayTakeAddresses(const FunctionDecl &function, unsigned depth) {
 
 const Stmt *lower(FunctionDecl &function, const Frontend &frontend) {
   Lowering lowering(function, frontend);
+  lowering.unknown = unshareNodes(function);
   if (auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (CXXCtorInitializer *&member : constructor->inits())
       if (member->isMemberInitializer())
