@@ -205,11 +205,11 @@ void Optimizer::optimizeBuild(size_t build) {
     isWaiting.erase(id);
     refusals[id].clear();
     draft.turnTo(id.name);
-    // It may be about to inline them. By name, because another build may call another overload.
-    llvm::StringSet<> helpers{id.name};
+    // It may be about to inline them.
+    std::set<DeclId> helpers;
     if (const FunctionDecl *function = draft.unit()->function(id))
       for (const FunctionDecl *helper : functionsReachedBy(*function))
-        helpers.insert(draft.unit()->idOf(*helper).name);
+        helpers.insert(draft.unit()->idOf(*helper));
     if (!optimizeFunction(id, refusals[id]))
       continue;
     // The unit now has only the function's relatives, among them any helper that a rule has added.
@@ -217,9 +217,13 @@ void Optimizer::optimizeBuild(size_t build) {
     const auto reaches = [&](const DeclId &from, const DeclId &to) {
       return llvm::is_contained(functionsReachedBy(*unit.function(from)), unit.function(to));
     };
+    // Its kernels may have got launch bounds, which their other helpers can use.
+    if (has(unit, Feature::LaunchSites) && unit.function(id))
+      for (const FunctionDecl *kernel : kernelsReaching(unit, *unit.function(id)))
+        for (const FunctionDecl *helper : functionsReachedBy(*kernel))
+          helpers.insert(unit.idOf(*helper));
     for (const DeclId &other : editableFunctions())
-      if (other != id &&
-          (helpers.contains(other.name) || reaches(id, other) || reaches(other, id)) &&
+      if (other != id && (helpers.contains(other) || reaches(id, other) || reaches(other, id)) &&
           isWaiting.insert(other).second)
         waiting.push_back(other);
   }
