@@ -72,8 +72,8 @@ HostOptions::HostOptions(const BuildOptions &options) {
     } else if (is("-imacros")) {
       definitions.push_back({Definition::IncludeMacros, value});
     } else if (option.starts_with("-std=c++") || option.starts_with("-std=gnu++")) {
- // That is for the front end of CUDA.
-} else if (option.consume_front("-cl-std=") || option.consume_front("-std=")) {
+      // That is for the front end of CUDA.
+    } else if (option.consume_front("-cl-std=") || option.consume_front("-std=")) {
       version = versionNamed(option);
       if (version == 0)
         errors.push_back("the language version '" + option.str() +
@@ -93,10 +93,9 @@ HostOptions::HostOptions(const BuildOptions &options) {
 
 std::string HostOptions::directives() const {
   // Not among Clang's options, because its own headers test for exactly 3.0.
-  std::string text = version == 310
-                         ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
-                           "#define __OPENCL_C_VERSION__ 310\n"
-                         : "";
+  std::string text = version == 310 ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
+                                      "#define __OPENCL_C_VERSION__ 310\n"
+                                    : "";
   text += "# 1 \"<command line>\" 1\n";
   std::string macros, includes;
   for (const auto &[kind, value] : definitions) {

@@ -56,7 +56,10 @@ void run() { copy<float><<<1, 1>>>(nullptr); }
 }
 
 TEST_F(CudaReading, TakesWhatNvccAndItsHostCompilerProvide) {
+  project.write("host.h", "inline int least(unsigned a, int b) { return min(a, b); }\n"
+                          "inline bool isFine(float a) { return isfinite(max(a, 1.0)); }\n");
   EXPECT_THAT(fixed("k.cu", R"(#include <omp.h>
+#include "host.h"
 #if __CUDACC__
 __global__ void load(int *x) { x[1] = __nv_atomic_load_n(x, __NV_ATOMIC_RELAXED); }
 #endif

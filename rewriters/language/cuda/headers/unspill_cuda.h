@@ -35,3 +35,10 @@ template <class T, class V> __device__ T __nv_atomic_fetch_max(T *, V, int, int 
 template <class T, class V>
 __device__ bool __nv_atomic_compare_exchange_n(T *, T *, V, bool, int, int, int = 0);
 __device__ void __nv_atomic_thread_fence(int, int = 0);
+
+// nvcc gives these to host code too. As templates they yield to any other declaration.
+#include <type_traits>
+template <class A, class B> __host__ typename std::common_type<A, B>::type min(A, B);
+template <class A, class B> __host__ typename std::common_type<A, B>::type max(A, B);
+template <class T>
+__host__ typename std::enable_if<std::is_floating_point<T>::value, bool>::type isfinite(T);
