@@ -82,7 +82,10 @@ public:
 
 private:
   File &fileAt(const std::string &path);
+  std::optional<std::string> bytesOf(const File &file) const;
   const std::optional<std::vector<Piece>> &piecesIn(File &file);
+  /// Makes a C++ file with no raw strings a piece, although it spells none of CUDA's qualifiers.
+  void takeAsCuda(File &file);
   Part partFor(const Source &source);
   /// Adds the part's pieces, and a newline if they do not end in one.
   void append(std::vector<Piece> &pieces, const Part &part, bool editable, bool varies);

@@ -20,16 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A forced include is looked for in the working directory, and then as any other.
-std::string findInclude(const std::string &name, const std::string &directory,
-                        const std::vector<std::string> &includeDirectories) {
-  if (llvm::sys::fs::exists((fs::path(directory) / name).native()))
-    return name;
-  for (const std::string &place : includeDirectories)
-    if (llvm::sys::fs::exists((fs::path(directory) / place / name).native()))
-      return fs::path(place) / name;
-  return name;
-}
 
 /// Adds the arguments that clBuildProgram takes too, each in its plainest spelling. `visibility`
 /// says whether they are for Clang's driver or for its front end.
@@ -91,10 +81,7 @@ BuildOptions withOptionsFiles(const CompileCommand &command) {
 BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
   BuildOptions options;
   addBuildOptions(command, clang::options::ClangOption, options);
-  const std::vector<std::string> includeDirectories = HostOptions(options).includeDirectories;
-  for (size_t i = 1; i < options.size(); ++i)
-    if (options[i - 1] == "-include" || options[i - 1] == "-imacros")
-      options[i] = findInclude(options[i], directory, includeDirectories);
+  
   return withPathsFrom(directory, std::move(options));
 }
 

@@ -90,14 +90,19 @@ std::vector<ProgramEntry> readProgramEntries(const Rules &rules) {
 }
 
 BuildOptions withPathsFrom(const std::string &directory, BuildOptions options) {
+  const HostOptions host(options);
   for (size_t i = 0; i < options.size(); ++i)
     for (const std::string flag : {"-I", "-isystem", "-iquote", "-include", "-imacros"}) {
       if (!options[i].starts_with(flag))
         continue;
       const size_t start = options[i] == flag ? 0 : flag.size();
-      if (start > 0 || ++i < options.size())
-        options[i].replace(start, std::string::npos,
-                           fs::path(directory) / options[i].substr(start));
+      if (start == 0 && ++i == options.size())
+        break;
+      const std::string name = options[i].substr(start);
+      options[i].replace(start, std::string::npos,
+                         flag == "-include" || flag == "-imacros"
+                             ? host.findInclude(name, directory)
+                             : (fs::path(directory) / name).native());
       break;
     }
   return options;

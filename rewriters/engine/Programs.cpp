@@ -20,6 +20,11 @@ std::optional<std::string> readFromDisk(const std::string &path) {
   return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
 }
 
+bool isHeader(const File &file) {
+  const std::string extension = fs::path(file.path).extension();
+  return extension == ".inc" || (extension.starts_with(".h") && extension != ".hip");
+}
+
 } // namespace
 
 Assembler::Assembler(const Inputs &inputs, const Rules &rules)
@@ -42,15 +47,20 @@ File &Assembler::fileAt(const std::string &path) {
   return *file;
 }
 
+std::optional<std::string> Assembler::bytesOf(const File &file) const {
+  return inputs.read ? inputs.read(file.path) : readFromDisk(file.path);
+}
+
 const std::optional<std::vector<Piece>> &Assembler::piecesIn(File &file) {
   if (!std::exchange(file.isRead, true))
-    if (const auto bytes = inputs.read ? inputs.read(file.path) : readFromDisk(file.path)) {
+    if (const auto bytes = bytesOf(file))
       file.pieces = piecesOf(file.path, *bytes);
-      // Its kernels may all be in its headers.
-      if (file.pieces->empty() && file.role == File::Input && askedFor(file))
-        file.pieces->push_back({file.path, *bytes});
-    }
   return file.pieces;
+}
+
+void Assembler::takeAsCuda(File &file) {
+  if (piecesIn(file) && file.pieces->empty())
+    file.pieces->push_back({file.path, bytesOf(file).value_or("")});
 }
 
 Part Assembler::partFor(const Source &source) {
@@ -137,6 +147,8 @@ void Assembler::add(Recipe recipe) {
 }
 
 bool Assembler::holdsKernels(File &file) {
+  if (!isHeader(file) && askedFor(file))
+    return true;
   // Most C++ files of a repository have none, and are not worth keeping in memory.
   if (const auto bytes = readFromDisk(file.path);
       !bytes ||
@@ -145,10 +157,9 @@ bool Assembler::holdsKernels(File &file) {
       !piecesIn(file))
     return false;
   // A header that nothing includes may be for any language.
-  const bool isSource =
-      !llvm::StringRef(fs::path(file.path).extension().native()).starts_with(".h");
+  
   return llvm::any_of(*file.pieces, [&](const Piece &piece) {
-    return piece.terminator.empty() ? isSource && hasCudaCode(piece.text)
+    return piece.terminator.empty() ? !isHeader(file) && hasCudaCode(piece.text)
                                     : declaresKernel(piece.text);
   });
 }
@@ -177,13 +188,15 @@ void Assembler::addRecipesOf(File &file) {
     return;
   if (!piecesIn(file))
     return result.errors.push_back({{file.path}, "cannot read the file"});
+  // Its kernels may all be in its headers.
+  if (askedFor(file))
+    takeAsCuda(file);
   recipe.prefixSize = recipe.parts.size();
   recipe.prefixVaries = timesPrefix > 1;
   const std::string extension = fs::path(file.path).extension();
   recipe.program.isShared = timesPrefix > 0 ||
                             llvm::is_contained({".h", ".clh", ".inc", ".cuh"}, extension) ||
-                            (extension.starts_with(".h") && extension != ".hip" &&
-                             !file.pieces->empty() && file.pieces->front().terminator.empty());
+                            (isHeader(file) && !file.pieces->empty() && file.pieces->front().terminator.empty());
 
   // Each kernel string of a host is a program, unless the rules say how they go together.
   std::vector<unsigned> strings;
@@ -248,17 +261,24 @@ Programs Assembler::assemble() && {
       describe(recipe, &entry);
       add(std::move(recipe));
     }
+  // A C++ source that is CUDA or HIP leads to headers, as a kernel file does.
+  const auto leads = [&](File *file) {
+    return file->role == File::Input || (!isHeader(*file) && holdsKernels(*file) &&
+                                         (askedFor(*file) || hasCudaCode(file->pieces->front().text)));
+  };
+  std::vector<File *> rest;
   for (File *file : ordered)
-    if (file->role == File::Input)
+    if (leads(file))
       addRecipesOf(*file);
+    else
+      rest.push_back(file);
   if (ordered.size() > 1)
     for (const Recipe &recipe : recipes)
       for (const Part &part : llvm::drop_begin(recipe.parts, recipe.prefixSize))
         if (part.file)
           followIncludes(*part.file, recipe);
-  for (File *file : ordered)
-    if (file->role == File::Candidate)
-      addRecipesOf(*file);
+  for (File *file : rest)
+    addRecipesOf(*file);
 
   for (const Recipe &recipe : recipes)
     emit(recipe);

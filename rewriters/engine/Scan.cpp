@@ -4,6 +4,7 @@
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/ADT/StringSet.h>
 
 using namespace clang;
 
@@ -89,6 +90,18 @@ bool hasCudaCode(const std::string &text) {
          hasPair(text, [&](const Token &first, const Token &second) {
            return isQualifier(first) && second.is(tok::raw_identifier);
          });
+}
+
+bool usesCudaMacro(const std::string &text, const std::string &definitions) {
+  llvm::StringSet<> macros;
+  const Directives directives(definitions, language(), /*keepWords=*/false);
+  for (const Directive &directive : directives.all)
+    if (const StringRef line = StringRef(definitions).slice(directive.range.begin, directive.range.end);
+        line.contains("__global__") || line.contains("__device__"))
+      macros.insert(directive.name);
+  return !macros.empty() && hasPair(text, [&](const Token &first, const Token &) {
+    return first.is(tok::raw_identifier) && macros.contains(first.getRawIdentifier());
+  });
 }
 
 SourceLanguage dialectOf(std::string_view path, const std::string &text) {

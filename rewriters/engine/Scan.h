@@ -24,6 +24,8 @@ std::vector<std::string> defineLinesOf(const std::string &text);
 bool mayDefineFunction(const std::string &text);
 /// Whether it declares something `__global__` or `__device__`, outside its strings and comments.
 bool hasCudaCode(const std::string &text);
+/// Whether the text names a macro that one of these #define lines gives such a qualifier.
+bool usesCudaMacro(const std::string &text, const std::string &definitions);
 
 /// CUDA or HIP, for a text that is known to be one of them.
 SourceLanguage dialectOf(std::string_view path, const std::string &text);

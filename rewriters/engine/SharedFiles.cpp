@@ -78,6 +78,8 @@ std::vector<std::pair<Range, File *>> Assembler::includedBy(File &file, const Re
 
 void Assembler::followIncludes(File &file, const Recipe &recipe) {
   for (const auto [line, header] : includedBy(file, recipe)) {
+    if (recipe.program.language != SourceLanguage::OpenCL)
+      takeAsCuda(*header);
     header->isIncluded = true;
     file.includes.insert(header);
     header->includeLines.emplace(&file, line.begin);
@@ -183,7 +185,8 @@ void Assembler::emitShared(const Recipe &recipe, size_t index, bool headVaries) 
     // The launches and the instantiations of its kernels are in its includers.
     if (const SourceLanguage language = file.firstProgram->program.language;
         language != SourceLanguage::OpenCL) {
-      if (!hasCudaCode(file.pieces->front().text))
+      if (!hasCudaCode(file.pieces->front().text) &&
+          !usesCudaMacro(file.pieces->front().text, program.includersMacros))
         return;
       program.language = language;
       program.pieces = std::exchange(program.inIncluder, {});

@@ -7,6 +7,8 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/StringSaver.h>
+#include <llvm/Support/FileSystem.h>
+#include <filesystem>
 
 using llvm::StringRef;
 
@@ -91,6 +93,15 @@ HostOptions::HostOptions(const BuildOptions &options) {
   }
 }
 
+std::string HostOptions::findInclude(const std::string &name, const std::string &directory) const {
+  const std::filesystem::path base(directory);
+  if (!llvm::sys::fs::exists((base / name).native()))
+    for (const std::string &place : includeDirectories)
+      if (const std::string path = base / place / name; llvm::sys::fs::exists(path))
+        return absolutePath(path);
+  return absolutePath((base / name).native());
+}
+
 std::string HostOptions::directives() const {
   // Not among Clang's options, because its own headers test for exactly 3.0.
   std::string text = version == 310 ? "#define CL_VERSION_3_1 310\n#undef __OPENCL_C_VERSION__\n"
@@ -101,10 +112,10 @@ std::string HostOptions::directives() const {
   for (const auto &[kind, value] : definitions) {
     const auto [name, body] = StringRef(value).split('\n').first.split('=');
     if (kind == Definition::Include)
-      includes += "#include \"" + absolutePath(value) + "\"\n";
+      includes += "#include \"" + findInclude(value) + "\"\n";
     else if (kind == Definition::IncludeMacros)
       // As Clang spells -imacros: it discards the tokens up to the ##.
-      macros += "#__include_macros \"" + absolutePath(value) + "\"\n##\n";
+      macros += "#__include_macros \"" + findInclude(value) + "\"\n##\n";
     else if (kind == Definition::Undefine)
       text += "#undef " + name.str() + "\n";
     else

@@ -29,6 +29,9 @@ struct HostOptions {
 
   /// The definitions and forced includes, as directives.
   std::string directives() const;
+  /// The absolute path of a forced include, which is looked for in `directory`, where the compiler
+  /// runs, and then as any other.
+  std::string findInclude(const std::string &name, const std::string &directory = {}) const;
   /// The text that each macro is given.
   std::map<std::string, std::string> macros() const;
 };

@@ -153,6 +153,10 @@ inline bool isKernel(const clang::FunctionDecl &function) {
   return languageOf(function.getASTContext()).isKernel(function);
 }
 
+inline bool runsOnHost(const clang::FunctionDecl &function) {
+  return languageOf(function.getASTContext()).runsOnHost(function);
+}
+
 inline bool has(const Unit &unit, Feature feature) {
   return languageOf(unit).has(feature, unit.ast());
 }

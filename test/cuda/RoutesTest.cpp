@@ -36,6 +36,21 @@ TEST_F(CudaRoute, AHostFileWithNoKernelOfItsOwnIsReadWhenAskedFor) {
               HasSubstr(columns));
 }
 
+TEST_F(CudaRoute, AFolderRunFollowsCppFilesToKernelsThatAMacroMarks) {
+  project.write("main.cpp", "#include \"all.hpp\"\n" + launch);
+  project.write("all.hpp", "#define KERNEL static __global__\n#include \"k.hpp\"\n");
+  project.write("k.hpp", "KERNEL" + histogram.substr(histogram.find(' ')));
+  EXPECT_THAT(shell("unspill fix . -- -x cu"), Exits(0));
+  EXPECT_THAT(project.read("k.hpp"), HasSubstr(columns));
+}
+
+TEST_F(CudaRoute, AHipHeaderMayFollowAnotherThatHasKernels) {
+  project.write("first.h", "__global__ void first(int *x) { x[threadIdx.x] = blockIdx.x; }\n");
+  project.write("main.hip", "#include <hip/hip_runtime.h>\n#include \"first.h\"\n"
+                            "#include \"k.h\"\n" + launch);
+  EXPECT_THAT(fixed("k.h", histogram, "main.hip first.h"), HasSubstr(columns));
+}
+
 TEST_F(CudaRoute, ARawStringForNvrtcIsRewrittenInPlace) {
   const std::string host = fixed("host.cpp", "const char *source = R\"(" + histogram + ")\";\n",
                                  "--work-group-size 128");
@@ -49,6 +64,12 @@ TEST_F(CudaRoute, OptionsComeFromTheCompilationDatabase) {
                 R"([{"file": "k.cu", "directory": ")" + project.path().string() +
                     R"(", "command": "nvcc -Xcompiler -Wall --include-path inc -c k.cu"}])");
   EXPECT_THAT(fixed("k.cu", "#include <word.h>\nWord word;\n" + histogram + launch),
+              HasSubstr(columns));
+}
+
+TEST_F(CudaRoute, AForcedIncludeIsLookedForAsAnyOther) {
+  project.write("inc/word.h", "typedef unsigned Word;\n");
+  EXPECT_THAT(fixed("k.cu", "Word word;\n" + histogram + launch, "-- -Iinc -include word.h"),
               HasSubstr(columns));
 }
 

@@ -38,6 +38,10 @@ public:
   bool runsOnDevice(const FunctionDecl &function) const override {
     return function.hasAttr<CUDAGlobalAttr>() || function.hasAttr<CUDADeviceAttr>();
   }
+  bool runsOnHost(const FunctionDecl &function) const override {
+    return function.hasAttr<CUDAHostAttr>();
+  }
+  bool isOnlyLaunched(const FunctionDecl &function) const override { return isKernel(function); }
   Expr *standInFor(Expr *expr, ASTContext &ast) const override {
     return callForCoordinate(expr, ast);
   }

@@ -106,7 +106,7 @@ Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
     return std::nullopt;
   if (!isReadOnlyTable(unit, table))
     return Refusal{unit.place(table->getLocation()), quote(table) + " is not a constant table"};
-  if (function.hasAttr<CUDAHostAttr>() || isa<CXXMethodDecl>(function) || table->isConstexpr())
+  if (runsOnHost(function) || isa<CXXMethodDecl>(function) || table->isConstexpr())
     return Refusal{
         unit.place(table->getLocation()),
         "code that the host runs too, a method and a constexpr table cannot use __constant memory",

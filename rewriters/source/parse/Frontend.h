@@ -16,6 +16,9 @@ public:
   virtual Setup setUp(const BuildOptions &options, llvm::ArrayRef<std::string> directories,
                       TrialParse parse) const = 0;
   virtual bool runsOnDevice(const clang::FunctionDecl &function) const = 0;
+  virtual bool runsOnHost(const clang::FunctionDecl &) const { return false; }
+  /// Whether it is a kernel that no function can call.
+  virtual bool isOnlyLaunched(const clang::FunctionDecl &) const { return false; }
   /// A call of a built-in that stands for `expr`, if that is the language's way to ask for an id.
   virtual clang::Expr *standInFor(clang::Expr *, clang::ASTContext &) const { return nullptr; }
 

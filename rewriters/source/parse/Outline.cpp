@@ -1,6 +1,7 @@
 #include "source/parse/Outline.h"
 
 #include "source/builds/Macros.h"
+#include "source/parse/Frontend.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -96,15 +97,16 @@ std::vector<const FunctionDecl *> functionsIn(const Unit &unit, Range range) {
 } // namespace
 
 Outline::Outline(const Unit &whole) {
+  const Frontend &frontend = *whole.parsed().context->frontend;
   const Range all{0, whole.text().size()};
   const std::vector<const FunctionDecl *> defined = functionsIn(whole, all);
   for (const FunctionDecl *function : defined) {
     functions.insert(function->getNameAsString());
-    if (function->hasAttr<CUDAGlobalAttr>())
+    if (frontend.isOnlyLaunched(*function))
       launched.insert(function->getName());
   }
   for (const FunctionDecl *function : defined)
-    if (!function->hasAttr<CUDAGlobalAttr>())
+    if (!frontend.isOnlyLaunched(*function))
       launched.erase(identifierOf(function));
   // Leaving anything out would change the line numbers.
   parts = whole.macros().positionalWords().empty() ? split(whole, all)
@@ -115,12 +117,13 @@ Outline::Part Outline::partOf(const Unit &unit, Range range, bool canHide) const
   const Directives &directives = unit.macros().main();
   Part part{.text = unit.text().slice(range), .canHide = canHide};
   llvm::DenseSet<unsigned> prototypes;
-  const std::vector<const Decl *> patterns(unit.parsed().patterns.begin(),
-                                           unit.parsed().patterns.end());
-  if (!canHide)
-    for (const Decl *decl : llvm::concat<const Decl *const>(unit.declarations(), patterns))
+  if (!canHide) {
+    for (const Decl *decl : unit.declarations())
       if (isa<FunctionDecl>(decl))
         prototypes.insert(unit.offset(decl->getLocation()));
+    for (const FunctionDecl *pattern : unit.parsed().patterns)
+      prototypes.insert(unit.offset(pattern->getLocation()));
+  }
 
   llvm::SetVector<StringRef> words;
   for (const Word &word : directives.wordsIn(range)) {

@@ -120,7 +120,7 @@ Outcome rewriteViewByShifts(Edits &edits, Prelude &prelude, const View &view) {
                            (part->isFloatingType() || view.element->isFloatingType());
   if (!isNumber(ast, part) || !isNumber(ast, view.element) || view.access.kind == Access::Address ||
       type.isVolatileQualified() || hasGenericType(unit, view.lvalue) ||
-      (needsDevice && edits.function.hasAttr<CUDAHostAttr>()) ||
+      (needsDevice && runsOnHost(edits.function)) ||
       ast.getTypeAlignInChars(view.lvalue->getType()).getQuantity() <
           std::min(viewBytes, elementBytes))
     return Refusal{unit.place(view.lvalue),

@@ -118,8 +118,8 @@ Text Column::packer() const {
   if (packing == 1)
     return {};
   const std::string per = std::to_string(packing);
-  return lines({"// Where element i of a work-item's column is: " + per +
-                    " to a word, and all in one bank.",
+  return lines({languageOf(unit).reword("// Where element i of a work-item's column is: " + per +
+                    " to a word, and all in one bank."),
                 languageOf(unit).helperPrefix() +
                     llvm::formatv("{0} {1}({0} i, {0} lane)", unsignedName(unit), packerName).str(),
                 unit.style().block({}, "return i / " + per + " * " +

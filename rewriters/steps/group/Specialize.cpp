@@ -79,7 +79,7 @@ Node &Specializer::variantOf(const FunctionDecl &function,
 bool Specializer::staysInPlace(const FunctionDecl &function) const {
   const auto isIts = [&](const Variant &variant) { return variant.function == &function; };
   return &function == &edits.function ||
-         (function.getStorageClass() == SC_Static && !function.hasAttr<CUDAHostAttr>() &&
+         (function.getStorageClass() == SC_Static && !runsOnHost(function) &&
           !function.getPreviousDecl() && function.getMostRecentDecl() == &function &&
           !unit.mayHaveUnseenCallers(function) && llvm::count_if(variants, isIts) == 1 &&
           llvm::all_of(callsTo(unit, function), [&](const CallSite &site) {
