@@ -75,6 +75,8 @@ tile-unroll-work: 64
 broadcast-min-loads: 256
 broadcast-max-work: 100
 table-min-reads: 1
+table-cached-bytes: 1024
+table-min-reads-over-global: 16
 table-copy-work: 64
 table-fold-bytes: 128
 constant-replay-work: 8

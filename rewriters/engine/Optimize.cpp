@@ -135,7 +135,7 @@ Choice Optimizer::takeTurn(const DeclId &id, const Settings &settings) {
   const FunctionDecl &function = *unit->function(id);
   const Budget budget = budgetOf(*unit, function, settings, addedLines[id]);
   std::vector<Remark> errors;
-  const Site site{*unit, function, settings, budget, constants, {draft, id}, errors};
+  const Site site{*unit, function, settings, budget, constants, draft.start(), {draft, id}, errors};
   Choice refusals;
   for (const std::vector<Rule> &round : rounds()) {
     std::vector<Proposal> proposals;

@@ -82,6 +82,8 @@ enum class Feature {
   /// The source launches its kernels, and their attribute gives the largest group, not the only
   /// one.
   LaunchSites,
+  /// A table can keep its name in global memory, whose cache serves many addresses at once.
+  CachedTables,
 };
 
 class Language : public Frontend {
@@ -101,6 +103,11 @@ public:
   /// Whether a kernel can declare the variable only in its outermost block.
   virtual bool mustBeOutermost(const clang::VarDecl &variable) const = 0;
   virtual bool namesSpace(clang::tok::TokenKind keyword) const = 0;
+  /// The words that put a variable in its memory, where types do not say it. Empty if a macro of
+  /// the program hides one.
+  virtual llvm::SmallVector<clang::SourceLocation, 2> spaceWordsOf(const clang::VarDecl &) const {
+    return {};
+  }
   virtual bool has(Feature feature, const clang::ASTContext &ast) const = 0;
 
   struct GroupAttribute {

@@ -35,6 +35,8 @@ struct Site {
   const Budget &budget;
   /// The constant memory that each kernel of the program takes, those that the unit lacks included.
   const std::map<DeclId, ConstantUse> &constants;
+  /// The whole program before any rewrite. `unit` may lack the functions that are unrelated.
+  const Unit &original;
   /// Has no steps. A rule may take steps on a copy, to see what they give.
   const Transaction start;
   /// Where the settings contradict the source.

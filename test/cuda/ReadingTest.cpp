@@ -28,6 +28,46 @@ TEST_F(CudaReading, ALaunchThatIsNotSeenMayHaveAnySize) {
         << host;
 }
 
+TEST_F(CudaReading, TheLineOfAHostsErrorReportMayMove) {
+  const std::string report = "void report(const char *, int);\nvoid seed(int);\n"
+                             "#define CHECK() report(__FILE__, __LINE__)\n"
+                             "#define SEED() seed(__LINE__)\n";
+  const std::string reports = report + histogram + "void host() { CHECK(); }\n" + launch;
+  EXPECT_NE(fixed("reports.cu", reports), reports);
+  const std::string seeds = report + histogram + "void host() { SEED(); }\n" + launch;
+  EXPECT_EQ(fixed("seeds.cu", seeds), seeds);
+}
+
+const std::string lookUp = R"(__global__ void mode(const unsigned *in, int *out, int count) {
+  int h = threadIdx.x;
+  for (int t = 0; t < count; t++)
+    h = h * 31 + table[in[h % 64] % 8];
+  out[threadIdx.x] = h;
+}
+)";
+
+TEST_F(CudaReading, ATableThatThreadsReadApartMovesToGlobalMemory) {
+  for (const std::string memory : {"__constant__", "__device__ __constant__"})
+    EXPECT_EQ(fixed("k.cu", memory + " int table[8];\n" + lookUp + launch),
+              "__device__ int table[8];\n" + lookUp + launch);
+}
+
+TEST_F(CudaReading, AThreadsOwnTableBecomesStatic) {
+  const auto with = [](const std::string &declaration) {
+    return std::string(lookUp).insert(lookUp.find('\n'), declaration + " table[8] = {1, 5, 2};");
+  };
+  EXPECT_EQ(fixed("k.cu", with(" const int")), with(" static const int"));
+}
+
+TEST_F(CudaReading, ATableStaysConstantForOtherCodeAndIsCopied) {
+  const std::string uniform = "__global__ void other(int *x, int i) { x[0] = table[i]; }\n";
+  for (const std::string &source : {"__constant__ int table[8];\n" + lookUp,
+                                    "__constant__ int table[8], other;\n" + lookUp + launch,
+                                    "__constant__ int table[8];\n" + lookUp + uniform + launch})
+    EXPECT_THAT(fixed("k.cu", source), testing::AllOf(testing::StartsWith("__constant__ int"),
+                                                      HasSubstr("__shared__ int")));
+}
+
 TEST_F(CudaReading, DynamicSharedMemoryLeavesNoRoomForColumns) {
   EXPECT_THAT(fixed("k.cu", histogram + "int main() { mode<<<1, 128, 40000>>>(0, 0, 9); }\n"),
               Not(HasSubstr("bins_columns")));

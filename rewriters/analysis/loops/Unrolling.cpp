@@ -235,9 +235,17 @@ bool Unrolling::isKnownAt(const Stmt *loop, const Expr *expr, const VarDecl *cou
                ? Integer(scenario.unit.ast().MakeIntValue(1, variable->getType()))
                : std::nullopt;
   };
-  return evaluate(scenario.unit, expr,
+  // The values are made up, so an operand that they skip counts too.
+  const auto mayChange = [&](const DeclRefExpr *name) {
+    const VarDecl *variable = variableNamedBy(name);
+    return variable && !load(variable) &&
+           (!variable->getType().isConstant(scenario.unit.ast()) ||
+            variable->getType()->isPointerType() || isDeclaredIn(scenario.unit, variable, loop));
+  };
+  return isPure(scenario.unit, expr) && !findNode<DeclRefExpr>(expr, mayChange) &&
+         evaluate(scenario.unit, expr,
                   {.load = load, .pin = [](const std::string &, std::int64_t) { return true; }})
-      .has_value();
+             .has_value();
 }
 
 std::optional<std::int64_t> Unrolling::valueAt(const Stmt *loop, const VarDecl *variable,

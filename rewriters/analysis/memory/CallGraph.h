@@ -6,6 +6,8 @@
 
 #include "source/parse/Unit.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace unspill {
 
 struct CallSite {
@@ -18,8 +20,22 @@ std::vector<CallSite> callsTo(const Unit &unit, const clang::FunctionDecl &funct
 /// `function` and every definition that it calls, directly or not. Callers come before callees.
 std::vector<const clang::FunctionDecl *> functionsReachedBy(const clang::FunctionDecl &function);
 
+/// All that can run in a call of a function. In C++ that is more than the bodies of what it calls.
+struct CodeRun {
+  /// With those of libraries, destructors, and those whose address is taken.
+  llvm::SmallSetVector<const clang::FunctionDecl *, 8> functions;
+  /// Those that it declares or names, in default arguments and initialisers too.
+  llvm::SmallSetVector<const clang::VarDecl *, 8> variables;
+  /// A call that is virtual or through a pointer, which may run more.
+  const clang::CallExpr *openCall = nullptr;
+};
+const CodeRun &codeRunBy(const Unit &unit, const clang::FunctionDecl &function);
+
 /// The kernels that are `function` or call it.
 std::vector<const clang::FunctionDecl *> kernelsReaching(const Unit &unit,
                                                          const clang::FunctionDecl &function);
+
+/// Whether the text is a whole program: it has `main`, and needs no function from another file.
+bool isWholeProgram(const Unit &unit);
 
 } // namespace unspill

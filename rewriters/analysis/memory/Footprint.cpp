@@ -134,7 +134,8 @@ Outcome checkInlinable(const Unit &unit, const CallExpr *call) {
     return refuse("which a macro defines");
   bool hasStatic = false;
   forEachVariable(body, [&](const VarDecl *variable) {
-    hasStatic |= !variable->hasLocalStorage() || languageOf(unit).mustBeOutermost(*variable);
+    hasStatic |= languageOf(unit).mustBeOutermost(*variable) ||
+                 (!variable->hasLocalStorage() && !unit.ast().getLangOpts().CPlusPlus);
   });
   if (hasStatic || helper->isVariadic() || helper->getNumParams() != argumentsOf(call).size() ||
       findNode<BlockExpr>(body) ||

@@ -71,13 +71,13 @@ LocalMemory localMemoryOf(const Unit &unit, const FunctionDecl &kernel, const Se
   LocalMemory memory;
   // What the host sizes: an argument, or an array with no bound.
   const VarDecl *open = nullptr;
-  llvm::SmallPtrSet<const VarDecl *, 8> seen;
-  const auto add = [&](const VarDecl *local) {
-    if (!local || spaceOf(local) != Space::Local || !seen.insert(local).second)
-      return;
+  const CodeRun &code = codeRunBy(unit, kernel);
+  for (const VarDecl *local : code.variables) {
+    if (spaceOf(local) != Space::Local)
+      continue;
     if (local->getType()->isIncompleteType()) {
       open = local;
-      return;
+      continue;
     }
     memory.used = llvm::alignTo(memory.used, unit.ast().getDeclAlign(local).getQuantity()) +
                   unit.ast().getTypeSizeInChars(local->getType()).getQuantity();
@@ -86,13 +86,10 @@ LocalMemory localMemoryOf(const Unit &unit, const FunctionDecl &kernel, const Se
                                "the size of " + quote(local) +
                                    " depends on build options, so no __local memory is known "
                                    "to be free"};
-  };
-  for (const FunctionDecl *function : functionsReachedBy(kernel)) {
-    forEachVariable(function->getBody(), add);
-    if (!has(unit, Feature::SpacesInTypes))
-      forEach<DeclRefExpr>(function->getBody(),
-                           [&](const DeclRefExpr *use) { add(variableNamedBy(use)); });
   }
+  if (code.openCall)
+    memory.unknown =
+        Refusal{unit.place(code.openCall), "what is called here may need all the __local memory"};
   for (const ParmVarDecl *parameter : llvm::reverse(kernel.parameters()))
     if (parameter->getType()->isPointerType() &&
         languageOf(unit).spaceOf(parameter->getType()->getPointeeType()) == Space::Local)

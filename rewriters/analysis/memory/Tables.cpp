@@ -25,6 +25,15 @@ bool isOnlyRead(const Unit &unit, const VarDecl *variable) {
   return known;
 }
 
+/// A variant of such a helper would have a second copy of the variable.
+bool hasOwnState(const FunctionDecl &helper) {
+  bool found = false;
+  forEachVariable(helper.getBody(), [&](const VarDecl *variable) {
+    found |= variable->isStaticLocal() && !variable->getType().isConstant(helper.getASTContext());
+  });
+  return found;
+}
+
 bool hasPlainElements(const VarDecl *array) {
   const auto holdsPointer = [](const auto &self, QualType type) -> bool {
     const Type *element = type->getBaseElementTypeUnsafe();
@@ -46,7 +55,7 @@ const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   const FunctionDecl *helper = definitionCalledBy(call);
   if (!helper || isKernel(*helper) || isa<CXXMethodDecl>(helper) || !helper->getIdentifier() ||
       helper->isTemplateInstantiation() || helper->isConstexpr() ||
-      helper->hasAttr<OverloadableAttr>() ||
+      helper->hasAttr<OverloadableAttr>() || hasOwnState(*helper) ||
       (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
       !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
@@ -95,7 +104,9 @@ bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
 
   // Clang folds more than the language calls constant.
   const Expr *list = variable->getInit();
-  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) && !findNode<CallExpr>(list) &&
+  return list->isConstantInitializer(unit.ast(), /*ForRef=*/false) &&
+         !findNode(list,
+                   llvm::IsaPred<CallExpr, ExtVectorElementExpr, ArraySubscriptExpr, MemberExpr>) &&
          !findUnknownOption(unit, list) &&
          !findNode<DeclRefExpr>(
              list, [](const DeclRefExpr *name) { return isa<VarDecl>(name->getDecl()); }) &&

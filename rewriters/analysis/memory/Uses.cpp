@@ -234,4 +234,24 @@ bool isContractible(const Expr *expr) {
   return binary && binary->getOpcode() == BO_Mul && binary->getType()->hasFloatingRepresentation();
 }
 
+bool isCopiedForReference(const Unit &unit, const Expr *value) {
+  if (!value->isPRValue())
+    return false;
+  bool isCopied = false;
+  const Stmt *node = value, *parent = unit.parent(node);
+  for (; isa_and_nonnull<ParenExpr, MaterializeTemporaryExpr, MemberExpr, ImplicitCastExpr>(parent);
+       parent = unit.parent(node = parent)) {
+    const auto *conversion = dyn_cast<ImplicitCastExpr>(parent);
+    if (conversion && conversion->getCastKind() != CK_NoOp && conversion->isPRValue())
+      return false;
+    isCopied |= isa<MaterializeTemporaryExpr>(parent);
+  }
+  // Lowering leaves no temporary where the callee only reads it.
+  const auto *call = dyn_cast_or_null<CallExpr>(parent);
+  if (const FunctionDecl *callee = call ? definitionCalledBy(call) : nullptr)
+    for (const auto [parameter, argument] : llvm::zip(callee->parameters(), argumentsOf(call)))
+      isCopied |= argument == node && parameter->getType()->isReferenceType();
+  return isCopied;
+}
+
 } // namespace unspill

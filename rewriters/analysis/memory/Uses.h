@@ -54,4 +54,7 @@ bool isUnconditionalIn(const Unit &unit, const clang::Stmt *node, const clang::S
 /// Whether `expr` is a floating-point product, which an addition around it may fuse with.
 bool isContractible(const clang::Expr *expr);
 
+/// Whether a reference is bound to the value, which must then not be rewritten as an lvalue.
+bool isCopiedForReference(const Unit &unit, const clang::Expr *value);
+
 } // namespace unspill

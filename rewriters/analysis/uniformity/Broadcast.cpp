@@ -16,6 +16,8 @@ namespace {
 
 /// What each __local variable may lose to alignment, and what the vote of idle work-items takes.
 constexpr std::int64_t Padding = 16;
+/// With a longer step, the span of a tile could overflow an int.
+constexpr std::int64_t LongestStep = 1 << 14;
 
 bool touchesOtherMemory(const Unit &unit, const Stmt *root, const Uniformity &uniformity) {
   return findNode<Expr>(root, [&](const Expr *part) {
@@ -119,6 +121,8 @@ std::optional<Slot> Planner::layOut(const Hoist &hoist) const {
                        (isDeclaredIn(unit, indexing.front()->counter, hoist.anchor) ||
                         isDeadAfter(unit, indexing.front()->counter, indexing.front()->statement));
   for (const CountedLoop *loop : llvm::reverse(indexing)) {
+    if (std::abs(loop->step) > LongestStep)
+      return std::nullopt;
     if (!slot.wideLoop && loop->maxTrips && *loop->maxTrips * sizeOf(slot) <= budget)
       slot.elements *= *loop->maxTrips;
     else if (canTile && loop == indexing.front())

@@ -88,8 +88,12 @@ Amount LaunchReader::amountOf(const Expr *value, unsigned depth) const {
 
 LaunchReader::Extents LaunchReader::extentsOf(const Expr *block, unsigned depth) const {
   block = block->IgnoreParenCasts();
+  if (const RecordDecl *record = block->getType()->getAsRecordDecl();
+      record && !isInLibrary(*record))
+    return {};
   if (const auto *construction = dyn_cast<CXXConstructExpr>(block);
-      construction && construction->getNumArgs() == 3)
+      construction && construction->getNumArgs() == 3 &&
+      isInLibrary(*construction->getConstructor()))
     return {amountOf(construction->getArg(0)), amountOf(construction->getArg(1)),
             amountOf(construction->getArg(2))};
   const VarDecl *variable = variableNamedBy(block);
@@ -123,20 +127,6 @@ Amount LaunchReader::volumeOf(const Expr *block, unsigned depth) const {
   return extents[0].times(extents[1]).times(extents[2]);
 }
 
-/// Whether the text is a whole program: it has `main`, and needs no function from another file.
-bool isWholeProgram(const Unit &unit) {
-  const std::vector<const Decl *> all = unit.allDeclarations();
-  const auto isMain = [](const Decl *decl) {
-    return isa<FunctionDecl>(decl) && cast<FunctionDecl>(decl)->isMain();
-  };
-  const auto isForeign = [](const Decl *decl) {
-    const auto *function = dyn_cast<FunctionDecl>(decl);
-    return function && function->isUsed() && !function->isDefined() && !function->isDefaulted() &&
-           !function->isPureVirtual();
-  };
-  return llvm::any_of(all, isMain) && llvm::none_of(all, isForeign);
-}
-
 bool isSameCode(const Decl *used, const FunctionDecl &kernel) {
   const auto *function = dyn_cast_or_null<FunctionDecl>(used);
   const FunctionDecl *definition = function ? function->getDefinition() : nullptr;
@@ -153,7 +143,7 @@ struct Launches {
 Launches launchesOf(const Unit &unit, const FunctionDecl &kernel) {
   const LaunchReader reader(unit);
   Launches launches;
-  unsigned uses = 0, count = 0;
+  llvm::DenseSet<SourceLocation> names;
   std::set<const FunctionDecl *> launched;
   for (const Decl *decl : unit.allDeclarations()) {
     const auto *variable = dyn_cast<VarDecl>(decl);
@@ -161,19 +151,17 @@ Launches launchesOf(const Unit &unit, const FunctionDecl &kernel) {
     const Stmt *code = variable                                               ? variable->getInit()
                        : function && function->doesThisDeclarationHaveABody() ? function->getBody()
                                                                               : nullptr;
-    forEach<Expr>(code, [&](const Expr *expr) {
-      const auto *name = dyn_cast<DeclRefExpr>(expr);
-      uses += name && isSameCode(name->getDecl(), kernel);
-      const auto *launch = dyn_cast<CUDAKernelCallExpr>(expr);
-      if (!launch || launch->containsErrors() || !isSameCode(launch->getDirectCallee(), kernel))
+    forEach<CUDAKernelCallExpr>(code, [&](const CUDAKernelCallExpr *launch) {
+      if (launch->containsErrors() || !isSameCode(launch->getDirectCallee(), kernel))
         return;
-      ++count;
+      forEach<DeclRefExpr>(launch->getCallee(),
+                           [&](const DeclRefExpr *name) { names.insert(name->getLocation()); });
       launched.insert(launch->getDirectCallee()->getDefinition());
       launches.threads = launches.threads.orElse(reader.volumeOf(launch->getConfig()->getArg(1)));
       launches.bytes = launches.bytes.orElse(reader.amountOf(launch->getConfig()->getArg(2)));
     });
   }
-  launches.areAll = count > 0 && uses == count &&
+  launches.areAll = !names.empty() && !unit.isNamedElsewhere(kernel, names) &&
                     launched.size() == unit.instancesOf(kernel).size() &&
                     !unit.parsed().hasUnreadCode && !unit.mayHaveUnseenCallers(kernel) &&
                     (!kernel.isExternallyVisible() || isWholeProgram(unit));
@@ -201,6 +189,8 @@ void learnFromLaunches(const Unit &unit, const FunctionDecl &function, Settings 
     settings.localArgumentBytes = std::min<std::int64_t>(all.bytes.most, settings.localBytes);
   else if (!settings.localArgumentBytes && all.areAll)
     settings.localArgumentBytes = 0;
+  else if (!settings.localArgumentBytes)
+    settings.localBytes -= std::min<std::int64_t>(all.bytes.most, settings.localBytes);
 }
 
 } // namespace unspill

@@ -408,7 +408,8 @@ Integer Evaluator::size(const UnaryExprOrTypeTraitExpr *op) {
   if (op->isArgumentType()) {
     if (unit.isGeneric(op->getArgumentTypeInfo()->getTypeLoc()))
       return std::nullopt;
-  } else if (hasGenericType(unit, op->getArgumentExpr())) {
+  } else if (hasGenericType(unit, op->getArgumentExpr()) ||
+             (op->getKind() != UETT_SizeOf && op->getKind() != UETT_VecStep)) {
     return std::nullopt;
   } else if (const VarDecl *variable = variableHolding(op->getArgumentExpr())) {
     sizes = writtenSizesOf(variable);

@@ -8,6 +8,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Lex/Lexer.h>
 
 using namespace clang;
 
@@ -87,10 +88,15 @@ public:
   bool isHandle(QualType) const override { return false; }
   bool isAddressSized(QualType) const override { return false; }
   bool mustBeOutermost(const VarDecl &variable) const override {
-    return !variable.hasLocalStorage();
+    return !variable.hasLocalStorage() &&
+           (spaceOf(variable) != Space::Global ||
+            !variable.getType().isConstant(variable.getASTContext()));
   }
   bool namesSpace(tok::TokenKind) const override { return false; }
+  SmallVector<SourceLocation, 2> spaceWordsOf(const VarDecl &variable) const override;
   bool has(Feature feature, const ASTContext &) const override {
+    if (feature == Feature::CachedTables)
+      return language == SourceLanguage::Cuda;
     return llvm::is_contained({Feature::LocalAtomics, Feature::ConstantsInKernels,
                                Feature::GenericPointers, Feature::BarriersInBranches,
                                Feature::LaunchSites},
@@ -115,8 +121,10 @@ public:
   }
   Expression reinterpret(const std::string &type, const Expression &value) const override;
   Text keyword(Space space, const Style &) const override {
-    invariant(space == Space::Local || space == Space::Constant, "only these memories are named");
-    return space == Space::Local ? "__shared__" : "static __constant__";
+    invariant(space != Space::Private && space != Space::Generic, "these memories have no name");
+    return space == Space::Local    ? "__shared__"
+           : space == Space::Global ? "__device__"
+                                    : "static __constant__";
   }
   Text aligned(const Text &type, const Text &declarator, unsigned bytes) const override {
     return join({type, "__align__(" + std::to_string(bytes) + ")", declarator}, " ");
@@ -169,6 +177,21 @@ std::map<std::string, BuildOptions> Cuda::otherDialects(const BuildOptions &opti
   BuildOptions other = options;
   other.emplace_back("-UNDEBUG");
   return {{"with -UNDEBUG", other}};
+}
+
+SmallVector<SourceLocation, 2> Cuda::spaceWordsOf(const VarDecl &variable) const {
+  const ASTContext &ast = variable.getASTContext();
+  SmallVector<SourceLocation, 2> words;
+  for (const Attr *attribute : variable.attrs()) {
+    if (attribute->isImplicit() || !isa<CUDAConstantAttr, CUDADeviceAttr>(attribute))
+      continue;
+    const CharSourceRange word = ast.getSourceManager().getExpansionRange(attribute->getLocation());
+    if (!llvm::is_contained({"__constant__", "__device__"},
+                            Lexer::getSourceText(word, ast.getSourceManager(), ast.getLangOpts())))
+      return {};
+    words.push_back(word.getBegin());
+  }
+  return words;
 }
 
 std::string Cuda::nameOf(QualType type) const {

@@ -78,6 +78,7 @@ public:
     case Feature::CallableKernels:
       return true;
     case Feature::BarriersInBranches:
+    case Feature::CachedTables:
     case Feature::LaunchSites:
       break;
     }
@@ -94,7 +95,7 @@ public:
   std::string vectorOf(QualType type, std::int64_t count) const override;
   Expression literal(const llvm::APSInt &value, QualType type) const override;
   Expression vectorLiteral(const Text &type, ArrayRef<Text> parts) const override {
-    return converted(type, {"(" + join(parts, ", ") + ")"});
+    return {"(" + type + ")(" + join(parts, ", ") + ")", Precedence::Unary};
   }
   std::string swizzle(ArrayRef<unsigned> lanes) const override {
     std::string text = ".s";

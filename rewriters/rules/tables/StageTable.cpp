@@ -6,7 +6,8 @@
 //   x = sbox[x & 255];               x = sbox_local[x & 255];
 //
 // A private table first moves to __constant, in its own function's turn. Each kernel that reads it
-// divergently then copies it.
+// divergently then copies it. In CUDA, global memory mostly serves such reads as well, with no
+// copy.
 #include "rules/Rule.h"
 
 #include "analysis/loops/Loops.h"
@@ -19,6 +20,7 @@
 #include "steps/emit/Declarators.h"
 #include "steps/group/CopyTables.h"
 #include "steps/group/MoveToConstant.h"
+#include "steps/group/MoveToGlobal.h"
 #include "steps/group/RedirectTables.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -69,7 +71,7 @@ private:
   size_t rank;
 };
 
-enum class Destination { Stays, Constant, Local };
+enum class Destination { Stays, Constant, Local, Global };
 
 Destination destinationOf(const Site &site, const VarDecl *table) {
   const Unit &unit = site.unit;
@@ -77,11 +79,15 @@ Destination destinationOf(const Site &site, const VarDecl *table) {
   for (const FunctionDecl *kernel : kernelsReaching(unit, site.function))
     for (const StagedTable &staged : planStaging(unit, *kernel, site.settings))
       if (staged.table == table) {
+        if (staged.prefersGlobal)
+          return Destination::Global;
         if ((!staged.doubt || site.settings.force) &&
             !checkCanCopy(unit, *kernel, table, site.settings))
           return Destination::Local;
         isDivergent = true;
       }
+  if (isDivergent && has(unit, Feature::CachedTables))
+    return Destination::Global;
   if (isDivergent && !site.settings.force && site.settings.localBytes > 0)
     return Destination::Stays;
   // A small table whose indices become constants costs nothing where it is.
@@ -106,13 +112,14 @@ Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
     return std::nullopt;
   if (!isReadOnlyTable(unit, table))
     return Refusal{unit.place(table->getLocation()), quote(table) + " is not a constant table"};
+  if (function.isConstexpr())
+    return Refusal{unit.place(table->getLocation()), "a constexpr function cannot keep a table",
+                   "declare it at program scope"};
   if (runsOnHost(function) || isa<CXXMethodDecl>(function) || table->isConstexpr())
-    return Refusal{
-        unit.place(table->getLocation()),
-        "code that the host runs too, a method and a constexpr table cannot use __constant memory",
-        "declare it 'static const'"};
-  if (auto refusal = checkConstantRoom(unit, table, site.constants, site.settings))
-    return refusal;
+    destination = Destination::Global;
+  if (destination != Destination::Global)
+    if (auto refusal = checkConstantRoom(unit, table, site.constants, site.settings))
+      return refusal;
 
   const DeclStmt *declaration = unit.declaration(table);
   const bool inPlace =
@@ -124,19 +131,22 @@ Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
           return separateDeclarators(edits, edits.unit.declaration(id.in(edits)));
         }))
       return refusal;
-  return transaction.step(
-      [&](Edits &edits) { return moveToConstant(edits, id.in(edits), inPlace); });
+  return transaction.step([&](Edits &edits) {
+    return destination == Destination::Global ? moveToGlobal(edits, id.in(edits))
+                                              : moveToConstant(edits, id.in(edits), inPlace);
+  });
 }
 
-Subject subjectOf(const Unit &unit, const StagedTable &staged, const FunctionDecl &kernel) {
+Subject subjectOf(const Unit &unit, const StagedTable &staged, const FunctionDecl &kernel,
+                  bool isGlobal) {
   // A helper's read may serve several kernels, each of which needs a copy of its own.
   const bool isOwn = unit.encloses(kernel.getBody(), staged.read);
   return {Name,
           {isOwn ? unit.place(staged.read) : unit.place(kernel.getLocation()),
            describe(staged.table) + " is read from __constant memory one work-item at a time"},
-          {{unit.place(staged.read), "the index of " + unit.quote(staged.read) +
-                                         " differs between work-items, which __local memory "
-                                         "serves together"}}};
+          {{unit.place(staged.read),
+            "the index of " + unit.quote(staged.read) + " differs between work-items, which " +
+                (isGlobal ? "global" : "__local") + " memory serves together"}}};
 }
 
 bool areDeclaredBeforeUse(const Unit &unit, ArrayRef<const VarDecl *> tables) {
@@ -178,6 +188,28 @@ Attempt copyAll(const Site &site, Transaction &transaction, ArrayRef<const Propo
   return {refusal};
 }
 
+/// Moves a file-scope table from constant to global memory, for all the kernels at once.
+std::optional<Proposal> proposeGlobal(const Site &site, const StagedTable &staged) {
+  const Unit &whole = site.original;
+  const auto namesakes =
+      llvm::to_vector(llvm::make_filter_range(whole.declarations(), [&](const Decl *decl) {
+        return isa<VarDecl>(decl) && cast<VarDecl>(decl)->getName() == staged.table->getName();
+      }));
+  if (!staged.table->isFileVarDecl() || namesakes.size() != 1)
+    return std::nullopt;
+  const auto move = [id = TableId(site, staged.table)](Transaction &transaction) {
+    return transaction.step([&](Edits &edits) {
+      const VarDecl *table = id.in(edits);
+      return table && isConstantTable(table) ? moveToGlobal(edits, table) : std::nullopt;
+    });
+  };
+  return Proposal{.subject = subjectOf(site.unit, staged, site.function, true),
+                  .rewrite = byRecipe(move),
+                  .target = staged.table,
+                  .gain = staged.gain,
+                  .obstacle = checkCanBeGlobal(whole, cast<VarDecl>(namesakes[0]), site.settings)};
+}
+
 } // namespace
 
 std::vector<Proposal> moveTables(const Site &site) {
@@ -206,10 +238,17 @@ std::vector<Proposal> stageTables(const Site &site) {
   for (const StagedTable &staged : planStaging(site.unit, site.function, site.settings)) {
     const VarDecl *table = staged.table;
     const Outcome obstacle = checkCanCopy(site.unit, site.function, table, site.settings);
+    if (has(site.unit, Feature::CachedTables) && !isConstantTable(table))
+      continue;
+    if (site.isEnabled(Name, table->getLocation()) &&
+        (staged.prefersGlobal ||
+         (obstacle && !staged.doubt && has(site.unit, Feature::CachedTables))))
+      if (auto global = proposeGlobal(site, staged))
+        proposals.push_back(std::move(*global));
     // A private table that could be copied is moveTables' to explain.
     if (site.isEnabled(Name, table->getLocation()) &&
         (isConstantTable(table) || obstacle || (staged.doubt && !site.settings.force)))
-      proposals.push_back({.subject = subjectOf(site.unit, staged, site.function),
+      proposals.push_back({.subject = subjectOf(site.unit, staged, site.function, false),
                            .rewrite = std::bind_front(copyAll, std::cref(site)),
                            .target = table,
                            .phase = Phase::Tables,

@@ -173,9 +173,11 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
     return demand.reads * items * missFactor(table, settings) >=
            settings.tableMinReads * bytesOf(table) / 4;
   };
-  double replays = 0;
-  for (const auto &[table, demand] : demands)
+  double replays = 0, allReplays = 0;
+  for (const auto &[table, demand] : demands) {
+    allReplays += replayWork(table, demand, settings);
     replays += repaysCopy(table, demand) ? replayWork(table, demand, settings) : 0;
+  }
   const double work = demander.workload.work(kernel.getBody());
 
   std::vector<StagedTable> tables;
@@ -190,11 +192,38 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
           size ? "" : "state --work-group-size if the groups are larger"};
     else if (replays < work + settings.tableCopyWork)
       doubt = Refusal{place, "it is read too rarely: the kernel's other work hides the cost"};
+    const bool copyWins =
+        !doubt && bytesOf(table) > settings.tableCachedBytes &&
+        demand.reads * items >= settings.tableMinReadsOverGlobal * bytesOf(table) / 4;
+    const bool prefersGlobal = has(unit, Feature::CachedTables) && !copyWins &&
+                               (isPrivate(table) || settings.force || allReplays >= work);
     tables.push_back({table, demand.example,
                       1 + replayWork(table, demand, settings) / (work + settings.tableCopyWork),
-                      doubt});
+                      doubt, prefersGlobal});
   }
   return tables;
+}
+
+Outcome checkCanBeGlobal(const Unit &whole, const VarDecl *table, const Settings &settings) {
+  const Place place = whole.place(table->getLocation());
+  if (whole.isShared() || whole.mayHaveUnseenUses(*table) ||
+      (table->isExternallyVisible() && !isWholeProgram(whole)))
+    return Refusal{place, "code that is not seen here may declare or read " + quote(table),
+                   "make it static"};
+  for (const FunctionDecl *function : whole.reachedFunctions()) {
+    if (!languageOf(whole).runsOnDevice(*function))
+      continue;
+    // An address could reach code that knows which memory it is in.
+    if (const DeclRefExpr *use =
+            findNode<DeclRefExpr>(function->getBody(), [&](const DeclRefExpr *name) {
+              return name->getDecl() == table && tableUseOf(whole, name).kind == Reach::Escape;
+            }))
+      return Refusal{whole.place(use), "this does more than read " + quote(table)};
+    if (isKernel(*function) && codeRunBy(whole, *function).variables.contains(table) &&
+        !std::ranges::count(planStaging(whole, *function, settings), table, &StagedTable::table))
+      return Refusal{place, quote(function) + " reads it fastest where it is"};
+  }
+  return std::nullopt;
 }
 
 Outcome checkCanCopy(const Unit &unit, const FunctionDecl &kernel, ArrayRef<const VarDecl *> tables,

@@ -19,11 +19,17 @@ struct StagedTable {
   double gain;
   /// Why the copy does not pay.
   Outcome doubt;
+  /// Whether global memory would pay, and no copy would beat it.
+  bool prefersGlobal = false;
 };
 
 /// The tables that the kernel and its helpers read under a divergent index, best first.
 std::vector<StagedTable> planStaging(const Unit &unit, const clang::FunctionDecl &kernel,
                                      const Settings &settings);
+
+/// Refuses unless the whole program could read the file-scope table from global memory, and
+/// every kernel that reads it would gain.
+Outcome checkCanBeGlobal(const Unit &whole, const clang::VarDecl *table, const Settings &settings);
 
 /// Refuses unless the kernel can hold copies of all the tables.
 Outcome checkCanCopy(const Unit &unit, const clang::FunctionDecl &kernel,

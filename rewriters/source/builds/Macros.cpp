@@ -1,5 +1,7 @@
 #include "source/builds/Macros.h"
 
+#include "source/parse/Frontend.h"
+
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/BitVector.h>
 
@@ -214,19 +216,44 @@ bool Macros::isNamedUnseen(StringRef function) const {
 std::vector<Word> Macros::positionalWords() const {
   if (llvm::none_of(all, [](const File &file) { return file.directives->namesPosition; }))
     return {};
-  llvm::StringSet<> names;
-  const auto isNamed = [&](StringRef name) { return isPositional(name) || names.contains(name); };
-  for (bool grew = true; std::exchange(grew, false);)
-    for (const File &file : all)
-      for (const Directive &directive : file.directives->all)
-        if (directive.kind == Directive::Define && llvm::any_of(directive.mentions, isNamed))
-          grew |= names.insert(directive.name).second;
+  // Host code reports an error with its file and its line.
+  const auto leadingToPosition = [&](bool isOnHost) {
+    llvm::StringSet<> names{"__LINE__", "__COUNTER__"};
+    for (bool grew = true; std::exchange(grew, false);)
+      for (const File &file : all)
+        for (const Directive &directive : file.directives->all) {
+          const bool reports = isOnHost && llvm::is_contained(directive.mentions, "__FILE__");
+          const auto leads = [&](StringRef name) {
+            return names.contains(name) && !(reports && name == "__LINE__");
+          };
+          if (directive.kind == Directive::Define && llvm::any_of(directive.mentions, leads))
+            grew |= names.insert(directive.name).second;
+        }
+    return names;
+  };
+  const llvm::StringSet<> names = leadingToPosition(false);
+  const llvm::StringSet<> namesOnHost = leadingToPosition(true);
+  const auto isOnHost = [&](const Word &word) {
+    const auto holds = [&](const Decl *decl) {
+      const auto *function = dyn_cast<FunctionDecl>(decl);
+      return function && function->doesThisDeclarationHaveABody() && function->getBody() &&
+             !unit.parsed().context->frontend->runsOnDevice(*function) &&
+             unit.extent(function->getBody()->getSourceRange()).contains(word.offset);
+    };
+    return llvm::any_of(unit.declarations(), holds) || llvm::any_of(unit.parsed().patterns, holds);
+  };
 
   std::vector<Word> words;
+  StringRef previous;
   for (const Word &word : main().words) {
+    const bool followsFile = std::exchange(previous, word.text) == "__FILE__";
+    if (!names.contains(word.text) || word.isPrinted)
+      continue;
     const ArrayRef<Directive> before = main().directivesIn({0, word.offset});
     const bool isInDirective = !before.empty() && before.back().range.contains(word.offset);
-    if (isNamed(word.text) && !word.isPrinted && !(isInDirective && !before.back().isConditional()))
+    const bool reports =
+        !namesOnHost.contains(word.text) || (followsFile && word.text == "__LINE__");
+    if (!(isInDirective && !before.back().isConditional()) && !(reports && isOnHost(word)))
       words.push_back(word);
   }
   return words;

@@ -149,6 +149,10 @@ bool Options::setsType(TypeLoc type) const {
   if (type.getAs<TemplateSpecializationTypeLoc>() ||
       (type.getPrefix() && type.getType()->getAs<SubstTemplateTypeParmType>()))
     return restsOnBuild(type.getSourceRange());
+  // A negative enumerator makes the type signed.
+  if (const EnumDecl *enumeration = type.getType()->getAsEnumDecl();
+      enumeration && !enumeration->isFixed() && restsOnBuild(enumeration->getSourceRange()))
+    return true;
   const auto *alias = type.getType()->getAs<TypedefType>();
   const RecordDecl *record = type.getType()->getAsRecordDecl();
   const Decl *decl = alias ? static_cast<const Decl *>(alias->getDecl()) : record;

@@ -144,7 +144,14 @@ Expression conditional(const Expression &test, const Expression &then,
 }
 
 Expression converted(const Text &type, const Expression &value) {
-  return {"(" + type + ")" + value.as(Precedence::Unary), Precedence::Unary};
+  // After a vector type, a parenthesis starts a list of lanes and ends the operand.
+  const StringRef text = value.text.str();
+  const bool looksLikeLanes = !type.empty() && llvm::isDigit(type.str().back()) &&
+                              (value.precedence == Precedence::Comma ||
+                               (value.precedence == Precedence::Primary && text.starts_with("(") &&
+                                (text.contains(',') || !text.ends_with(")"))));
+  const Text operand = value.as(Precedence::Unary);
+  return {"(" + type + ")" + (looksLikeLanes ? "(" + operand + ")" : operand), Precedence::Unary};
 }
 
 Expression negated(const Expression &test) {
@@ -157,7 +164,10 @@ Expression number(std::int64_t value) {
 
 std::optional<std::int64_t> numberIn(const Expression &expression) {
   std::int64_t value = 0;
-  return llvm::to_integer(expression.text.str(), value, 10) ? std::optional(value) : std::nullopt;
+  const bool isNumber = llvm::to_integer(expression.text.str(), value, 10);
+  // A leading zero makes it octal.
+  return isNumber && expression.text.str() == std::to_string(value) ? std::optional(value)
+                                                                    : std::nullopt;
 }
 
 Expression plus(const Expression &left, const Expression &right) {

@@ -84,7 +84,7 @@ public:
   bool TraverseOpaqueValueExpr(const OpaqueValueExpr *value) override {
     const Expr *source = value->getSourceExpr();
     if (const auto *parameter = dyn_cast_or_null<SubstNonTypeTemplateParmExpr>(source))
-      return add(parameter->getNameLoc(), {Fact::Names, parameter->getParameter()});
+      return TraverseSubstNonTypeTemplateParmExpr(parameter);
     return isa_and_nonnull<LambdaExpr>(source) ? TraverseStmt(cast<LambdaExpr>(source)->getBody())
                                                : VisitStmt(value);
   }
@@ -93,6 +93,20 @@ public:
   }
   bool VisitTypedefTypeLoc(TypedefTypeLoc type) override {
     return add(type.getNameLoc(), {Fact::Names, type.getDecl()});
+  }
+  bool VisitUsingTypeLoc(UsingTypeLoc type) override {
+    return add(type.getNameLoc(), {Fact::Names, type.getDecl()->getTargetDecl()});
+  }
+  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc type) override {
+    return addTemplate(type.getTemplateNameLoc(), type.getTypePtr()->getTemplateName());
+  }
+  bool
+  VisitDeducedTemplateSpecializationTypeLoc(DeducedTemplateSpecializationTypeLoc type) override {
+    return addTemplate(type.getTemplateNameLoc(), type.getTypePtr()->getTemplateName());
+  }
+  bool
+  TraverseSubstNonTypeTemplateParmExpr(const SubstNonTypeTemplateParmExpr *parameter) override {
+    return add(parameter->getNameLoc(), {Fact::Names, parameter->getParameter()});
   }
   bool VisitTagTypeLoc(TagTypeLoc type) override {
     return !type.getDecl()->getIdentifier() ||
@@ -116,7 +130,13 @@ private:
       result.facts[sources.getFileLoc(token)].push_back(fact);
     return true;
   }
+  bool addTemplate(SourceLocation token, TemplateName name) {
+    const TemplateDecl *pattern = name.getAsTemplateDecl();
+    return !pattern || add(token, {Fact::Names, cast<NamedDecl>(pattern->getCanonicalDecl())});
+  }
   std::size_t detailOf(const Stmt *node) const;
+  void noteBindings(const Stmt *node);
+  void noteVectorCast(const Stmt *node);
   void noteAddress(const Expr *lvalue);
 
   Facts &result;
@@ -168,10 +188,57 @@ void Facts::Reader::noteAddress(const Expr *lvalue) {
     result.exposed.push_back({sources.getFileLoc(anchor), scope, lvalue->getType()});
 }
 
+void Facts::Reader::noteBindings(const Stmt *node) {
+  const auto note = [&](SourceLocation anchor, unsigned position, const Expr *value) {
+    if (!value || !value->isGLValue())
+      return;
+    const Expr *whole = value->skipRValueSubobjectAdjustments()->IgnoreParenBaseCasts();
+    while (const auto *member = dyn_cast<MemberExpr>(whole))
+      whole = member->getBase()->IgnoreParenBaseCasts();
+    result.bindings.push_back({sources.getFileLoc(anchor), position,
+                               isa<MaterializeTemporaryExpr>(whole), variableNamedBy(whole)});
+  };
+  const auto noteAll = [&](SourceLocation anchor, const auto &values) {
+    for (const auto [position, value] : llvm::enumerate(values))
+      note(anchor, position + 1, value);
+  };
+  if (const auto *call = dyn_cast<CallExpr>(node)) {
+    note(call->getRParenLoc(), 0, objectOf(call));
+    noteAll(call->getRParenLoc(), argumentsOf(call));
+  } else if (const auto *construction = dyn_cast<CXXConstructExpr>(node)) {
+    noteAll(construction->getLocation(), construction->arguments());
+  } else if (const auto *list = dyn_cast<InitListExpr>(node)) {
+    noteAll(list->getRBraceLoc(), list->inits());
+  } else if (const auto *statement = dyn_cast<DeclStmt>(node)) {
+    for (const Decl *decl : statement->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(decl))
+        note(variable->getLocation(), 0, variable->getInit());
+  }
+}
+
+/// A parenthesis after a vector type starts a list of lanes, and what follows the list applies to
+/// the vector. New parentheses in the operand must change neither.
+void Facts::Reader::noteVectorCast(const Stmt *node) {
+  if (!isa<CStyleCastExpr, CompoundLiteralExpr>(node) ||
+      !cast<Expr>(node)->getType()->isVectorType())
+    return;
+  const auto *list = dyn_cast<InitListExpr>(*node->child_begin());
+  const Stmt *user = unit.parent(node);
+  while (isa_and_nonnull<ImplicitCastExpr>(user))
+    user = unit.parent(user);
+  add(node->getBeginLoc(),
+      {Fact::Measures, nullptr,
+       llvm::hash_combine(list && list->getNumInits() > 1,
+                          isa_and_nonnull<ExtVectorElementExpr, ArraySubscriptExpr>(user))});
+}
+
 bool Facts::Reader::VisitStmt(const Stmt *node) {
   const auto *conversion = dyn_cast<CastExpr>(node);
   const auto *unary = dyn_cast<UnaryOperator>(node);
   const auto *call = dyn_cast<CallExpr>(node);
+  if (unit.ast().getLangOpts().CPlusPlus)
+    noteBindings(node);
+  noteVectorCast(node);
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
     subscripted.insert(subscript->getBase());
   if (const auto *statement = dyn_cast<DeclStmt>(node))
@@ -234,6 +301,9 @@ bool Facts::Reader::VisitStmt(const Stmt *node) {
   if (const auto *op = dyn_cast<BinaryOperator>(node); op && !op->isCommaOp())
     return operates(op->getOpcode(), op->isComparisonOp() ? op->getLHS()->getType() : op->getType(),
                     op->getFPFeaturesInEffect(language));
+  if (unary && (unary->getOpcode() == UO_Minus || unary->getOpcode() == UO_Not) &&
+      language.CPlusPlus)
+    return operates(unary->getOpcode(), unary->getType(), unary->getFPFeaturesInEffect(language));
   if (const auto *value = dyn_cast<OpaqueValueExpr>(node); value && value->getSourceExpr())
     if (const auto *name = dyn_cast<DeclRefExpr>(value->getSourceExpr());
         name && name->getLocation().isFileID())

@@ -33,6 +33,16 @@ struct Exposed {
   clang::QualType type;
 };
 
+/// A reference that a declaration, a call or a list binds.
+struct Binding {
+  /// The variable's name, or the token that closes the arguments.
+  clang::SourceLocation anchor;
+  unsigned position;
+  bool isToTemporary;
+  /// What it refers to or into, if that is a variable.
+  const clang::VarDecl *variable;
+};
+
 class Facts {
 public:
   explicit Facts(const Unit &unit);
@@ -43,6 +53,7 @@ public:
   /// Covers the text, and of included files what has been asked for.
   llvm::DenseMap<clang::SourceLocation, llvm::SmallVector<Fact, 1>> facts;
   std::vector<Exposed> exposed;
+  std::vector<Binding> bindings;
   bool turnsPointersIntoNumbers = false;
 
 private:

@@ -22,6 +22,14 @@ bool isBuiltin(const Unit &unit, const NamedDecl *decl) {
   return first->isImplicit() || unit.sources().isInSystemHeader(first->getLocation());
 }
 
+/// Whether it is an operator on a class, which the types of its operands choose. Steps write `=`,
+/// `&` and commas of their own, and mean the language's.
+bool isFoundByOperands(const NamedDecl *decl) {
+  return !decl->getIdentifier() &&
+         !llvm::is_contained({OO_Equal, OO_Amp, OO_Comma},
+                             decl->getDeclName().getCXXOverloadedOperator());
+}
+
 bool mayPointTo(QualType holder, QualType object) {
   const Type *element = holder->getBaseElementTypeUnsafe();
   if (element->isPointerType() || element->isReferenceType()) {
@@ -45,6 +53,8 @@ public:
 
   Outcome checkTokens();
   Outcome checkLifetimes() const;
+  Outcome checkBindings() const;
+  Outcome checkStatics() const;
 
 private:
   /// Where the token at this offset of the new text was; invalid for a new one.
@@ -135,9 +145,7 @@ bool Comparison::keepsMeaning(unsigned offset, ArrayRef<Fact> facts) {
       return after.sources().isInSystemHeader(call->macro->getDefinitionLoc());
     return llvm::all_of(facts, [&](const Fact &fact) {
       return fact.kind != Fact::Names || isBuiltin(after, fact.decl) ||
-             ownNames.contains(identifierOf(fact.decl)) ||
-             // An operator on a class is found by the types of its operands.
-             !fact.decl->getIdentifier();
+             ownNames.contains(identifierOf(fact.decl)) || isFoundByOperands(fact.decl);
     });
   }
 
@@ -274,6 +282,43 @@ Outcome Comparison::checkLifetimes() const {
   return std::nullopt;
 }
 
+Outcome Comparison::checkBindings() const {
+  llvm::DenseSet<std::pair<SourceLocation, unsigned>> toTemporaries;
+  for (const Binding &binding : old.bindings)
+    if (binding.isToTemporary)
+      toTemporaries.insert({binding.anchor, binding.position});
+  for (const Binding &binding : now.bindings) {
+    if (binding.isToTemporary || !after.isInText(binding.anchor))
+      continue;
+    const unsigned offset = after.offset(binding.anchor);
+    // A variable that the step declares stands in for the temporary.
+    const bool isNew = binding.variable && after.isInText(binding.variable->getLocation()) &&
+                       sourceOf(after.offset(binding.variable->getLocation())).isInvalid();
+    if (!isNew && sourceOf(offset).isValid() &&
+        toTemporaries.contains({before.sources().getFileLoc(sourceOf(offset)), binding.position}))
+      return Refusal{edited.origin(offset),
+                     "a reference to a copy would come to refer to the original"};
+  }
+  return std::nullopt;
+}
+
+Outcome Comparison::checkStatics() const {
+  llvm::DenseSet<SourceLocation> seen;
+  for (const auto &[anchor, facts] : now.facts) {
+    const auto hasState = [](const Fact &fact) {
+      const auto *variable = fact.kind == Fact::Declares ? dyn_cast<VarDecl>(fact.decl) : nullptr;
+      return variable && variable->isStaticLocal() && !variable->hasExternalStorage() &&
+             !variable->getType().isConstant(variable->getASTContext());
+    };
+    if (!after.isInText(anchor) || llvm::none_of(facts, hasState))
+      continue;
+    const SourceLocation source = sourceOf(after.offset(anchor));
+    if (source.isValid() && (!before.isInText(source) || !seen.insert(source).second))
+      return Refusal{before.place(source), "there would be two of this variable"};
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Outcome checkSameMeaning(const Unit &before, const Unit &after, const Text &edited,
@@ -284,6 +329,10 @@ Outcome checkSameMeaning(const Unit &before, const Unit &after, const Text &edit
   Comparison comparison(before, after, edited, ownNames);
   if (auto refusal = comparison.checkTokens())
     return refusal;
+  if (auto refusal = comparison.checkBindings())
+    return refusal;
+  if (auto refusal = comparison.checkStatics())
+    return refusal;
   return comparison.checkLifetimes();
 }
 
@@ -291,23 +340,6 @@ Outcome checkSameLayout(const Unit &before, const Unit &after, const Text &edite
   if (auto refusal = checkDirectives(before, after, edited))
     return refusal;
   return checkPositions(before, after, edited);
-}
-
-Outcome checkAccess(const Unit &unit, const FunctionDecl &function) {
-  const auto isClosed = [&](const ValueDecl *decl, SourceLocation use) {
-    const auto *owner = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
-    return owner && decl->getAccess() != AS_public && !owner->Encloses(&function) &&
-           unit.isInText(use) && !unit.text().isOriginal(unit.offset(use));
-  };
-  const Expr *use = findNode<Expr>(function.getBody(), [&](const Expr *expr) {
-    const auto *member = dyn_cast<MemberExpr>(expr);
-    const auto *name = dyn_cast<DeclRefExpr>(expr);
-    return member ? isClosed(member->getMemberDecl(), member->getMemberLoc())
-                  : name && isClosed(name->getDecl(), name->getLocation());
-  });
-  if (!use)
-    return std::nullopt;
-  return Refusal{unit.place(use), "the inlined code would use the private " + unit.quote(use)};
 }
 
 } // namespace unspill

@@ -20,8 +20,4 @@ Outcome checkSameMeaning(const Unit &before, const Unit &after, const Text &edit
 /// Only the parts of that check that are about directives and line numbers.
 Outcome checkSameLayout(const Unit &before, const Unit &after, const Text &edited);
 
-/// Steps are parsed without access control, so that a method can be inlined before its object is
-/// taken apart. Refuses if a use of a private member is left in the end.
-Outcome checkAccess(const Unit &unit, const clang::FunctionDecl &function);
-
 } // namespace unspill

@@ -187,8 +187,10 @@ Outcome Transaction::commit() {
     return Refusal{unit().place(function().getLocation()),
                    "it needs a new name at file scope, which another program that holds this file "
                    "may have already"};
-  if (auto refusal = checkAccess(unit(), function()))
-    return refusal;
+  if (unit().ast().getLangOpts().CPlusPlus)
+    if (const auto strict = draft->parser.parseStrictly(after, build); !strict->errors().empty())
+      if (auto refusal = checkNoNewError(*draft->parser.parseStrictly(before, build), *strict))
+        return refusal;
   if (auto refusal = checkWarnings(*draft->unit(), unit()))
     return refusal;
   for (const auto &[other, title] : replayed) {

@@ -95,7 +95,7 @@ inline bool isPositional(llvm::StringRef name) {
 
 /// Whether the function's arguments are only shown to the programmer.
 inline bool isDiagnostic(llvm::StringRef name) {
-  return name == "printf" || name == "assert" || name == "__assert_fail";
+  return name == "printf" || name == "fprintf" || name == "assert" || name == "__assert_fail";
 }
 
 } // namespace unspill

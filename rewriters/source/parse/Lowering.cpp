@@ -61,6 +61,18 @@ bool isKnown(const Stmt *node) {
              SubstNonTypeTemplateParmExpr, CXXNewExpr, CXXDeleteExpr, AtomicExpr, StmtExpr>(node);
 }
 
+/// Whether the node runs code that will not be among its children.
+bool hidesCode(const Stmt *node, ASTContext &ast) {
+  if (const auto *lambda = dyn_cast<LambdaExpr>(node))
+    return llvm::any_of(lambda->capture_inits(), [&](const Expr *initial) {
+      return initial && initial->HasSideEffects(ast);
+    });
+  const auto *list = dyn_cast<InitListExpr>(node);
+  const Expr *filler = list ? list->getArrayFiller() : nullptr;
+  return filler && !filler->isConstantInitializer(ast, /*ForRef=*/false) &&
+         !filler->isEvaluatable(ast);
+}
+
 class Lowering {
 public:
   Lowering(FunctionDecl &function, const Frontend &frontend)
@@ -127,14 +139,18 @@ bool Lowering::onlyReads(const CallExpr *call, bool isLoaded) const {
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
   const auto mayChange = [](const ParmVarDecl *parameter) {
     const QualType target = parameter->getType()->getPointeeType();
-    return !target.isNull() && !target.isConstQualified();
+    const CXXRecordDecl *record =
+        target.isNull() ? nullptr : target->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return (!target.isNull() && !target.isConstQualified()) ||
+           (record && record->hasDefinition() && record->hasMutableFields());
   };
   // Clang must still be able to evaluate a constant.
   return callee && !function.isConstexpr() &&
          !(callee->isConstexpr() && call->isEvaluatable(ast)) &&
          llvm::none_of(callee->parameters(), mayChange) && !mayTakeAddresses(*callee) &&
          (!method || method->isStatic() ||
-          (method->isConst() && !method->getParent()->isLambda())) &&
+          (method->isConst() && !method->getParent()->isLambda() &&
+           !method->getParent()->hasMutableFields())) &&
          (call->isGLValue() ? isLoaded : !call->getType()->isPointerType());
 }
 
@@ -166,6 +182,8 @@ Stmt *Lowering::lower(Stmt *node, bool isLoaded) {
     return standIn;
   if (auto *whole = dyn_cast<ExprWithCleanups>(node))
     return lower(whole->getSubExpr(), isLoaded);
+  if (hidesCode(node, ast))
+    unknown = unknown ? unknown : node;
   if (auto *lambda = dyn_cast<LambdaExpr>(node))
     return lowerLambda(lambda);
   // An instantiation lacks the arm that it does not take.
@@ -217,6 +235,20 @@ void Lowering::settle(Stmt *node, bool isDiscarded) {
                                           : !isa<DeclStmt, ReturnStmt, AsmStmt>(node));
 }
 
+/// Whether the node may keep or change an operand that is an lvalue. Calls are not counted.
+bool bindsOperand(const Stmt *node) {
+  const auto *construction = dyn_cast<CXXConstructExpr>(node);
+  if (construction ? construction->getConstructor()->isTrivial()
+      : isa<Expr>(node)
+          ? isa<ImplicitCastExpr, ParenExpr, MemberExpr, ArraySubscriptExpr, UnaryOperator,
+                BinaryOperator, ConditionalOperator, UnaryExprOrTypeTraitExpr, FullExpr>(node)
+          : !isa<AsmStmt>(node))
+    return false;
+  return llvm::any_of(node->children(), [](const Stmt *child) {
+    return isa_and_nonnull<Expr>(child) && cast<Expr>(child)->isGLValue();
+  });
+}
+
 bool mayTakeAddresses(const FunctionDecl &function, unsigned depth) {
   constexpr unsigned Deepest = 8;
   if (isInLibrary(function))
@@ -242,7 +274,8 @@ bool mayTakeAddresses(const FunctionDecl &function, unsigned depth) {
     if (const auto *call = dyn_cast<CallExpr>(node))
       return isReferred(call) &&
              (!call->getDirectCallee() || mayTakeAddresses(*call->getDirectCallee(), depth + 1));
-    const bool takes = isa<CXXThisExpr, LambdaExpr>(node) || (op && op->getOpcode() == UO_AddrOf) ||
+    const bool takes = isa<CXXThisExpr, LambdaExpr>(node) || bindsOperand(node) ||
+                       (op && op->getOpcode() == UO_AddrOf) ||
                        (conversion && llvm::is_contained({CK_LValueBitCast, CK_ArrayToPointerDecay},
                                                          conversion->getCastKind()));
     return takes && !harmless.contains(node) && isReferred(node);

@@ -187,4 +187,12 @@ std::shared_ptr<const Unit> Parser::parse(Text text, const Build &build) {
   return reader->recent.back();
 }
 
+std::shared_ptr<const Unit> Parser::parseStrictly(Text text, const Build &build) {
+  Setup setup = readers.at(build)->setup;
+  const auto invocation = std::make_shared<CompilerInvocation>(*setup.invocation);
+  invocation->getLangOpts().AccessControl = true;
+  setup.invocation = invocation;
+  return run(setup, build, std::move(text));
+}
+
 } // namespace unspill

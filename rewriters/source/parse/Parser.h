@@ -22,6 +22,9 @@ public:
 
   /// The first text that is parsed under a build settles that build's dialect.
   std::shared_ptr<const Unit> parse(Text text, const Build &build);
+  /// The same, with private members closed. Otherwise they are open, so that a step can inline a
+  /// method and a later one can take its class apart.
+  std::shared_ptr<const Unit> parseStrictly(Text text, const Build &build);
   /// Starts on a text from which the functions named in `calledElsewhere` have lost callers.
   /// Forgets every parse, and the dialects of all builds but `kept`.
   void restart(llvm::StringSet<> calledElsewhere, const Build *kept);

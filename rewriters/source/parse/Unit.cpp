@@ -3,6 +3,7 @@
 #include "source/builds/Macros.h"
 #include "source/builds/Options.h"
 #include "source/parse/Frontend.h"
+#include "source/text/Comments.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtCXX.h>
@@ -115,6 +116,32 @@ bool Unit::mayHaveUnseenCallers(const FunctionDecl &function) const {
   return isShared() || parse->context->calledElsewhere.contains(identifierOf(&function)) ||
          macros().isNamedUnseen(identifierOf(&function)) || isa<CXXMethodDecl>(function) ||
          (options().choosesCallee && !function.isExternallyVisible());
+}
+
+bool Unit::isNamedElsewhere(const FunctionDecl &function,
+                            llvm::DenseSet<SourceLocation> uses) const {
+  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  for (const FunctionDecl *declaration : (pattern ? pattern : &function)->redecls())
+    uses.insert(declaration->getLocation());
+  const StringRef name = identifierOf(&function);
+  const auto isOther = [&](const ExpandedToken &token) {
+    SmallString<32> buffer;
+    return token.kind == tok::identifier && !uses.contains(token.location) &&
+           Lexer::getSpelling(sources().getSpellingLoc(token.location), buffer, sources(),
+                              ast().getLangOpts()) == name;
+  };
+  llvm::DenseSet<SourceLocation> inHeaders;
+  for (const SourceLocation use : uses)
+    if (!isInText(sources().getSpellingLoc(use)))
+      inHeaders.insert(sources().getSpellingLoc(use));
+  size_t written = 0;
+  llvm::StringSet<> headers;
+  for (const Parse::Inclusion &header : parse->inclusions)
+    if (header.text.contains(name) && headers.insert(header.path).second)
+      written += llvm::count_if(findWords(header.text, ast().getLangOpts()), [&](Range word) {
+        return header.text.slice(word.begin, word.end) == name;
+      });
+  return written > inHeaders.size() || llvm::any_of(trace().tokens, isOther);
 }
 
 bool Unit::mayHaveUnseenUses(const VarDecl &variable) const {

@@ -138,6 +138,10 @@ public:
   bool isShared() const { return parse->context->isShared; }
   /// Whether code that is not in this tree may call the function.
   bool mayHaveUnseenCallers(const clang::FunctionDecl &function) const;
+  /// Whether the text or an included file has the function's name in a place that is neither one of
+  /// its declarations nor among `uses`.
+  bool isNamedElsewhere(const clang::FunctionDecl &function,
+                        llvm::DenseSet<clang::SourceLocation> uses) const;
   /// Whether text that this build skips has its name.
   bool mayHaveUnseenUses(const clang::VarDecl &variable) const;
   /// Whether something at file scope has this name. Looking it up in the translation unit would

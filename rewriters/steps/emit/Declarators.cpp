@@ -218,7 +218,8 @@ Text elementTypeOf(const Unit &unit, const DeclaratorDecl *variable) {
       !unit.isGeneric(type))
     return nameOf(unit, type.getType());
   // A built-in type's words may have qualifiers between them.
-  if (!isAlias && unit.isWritten(type.getBeginLoc()) && unit.isWritten(type.getEndLoc()))
+  if (!isAlias && !unit.isGeneric(type) && unit.isWritten(type.getBeginLoc()) &&
+      unit.isWritten(type.getEndLoc()))
     return nameOf(unit, type.getType());
   const Text spelled = unit.spellingOf(type.getSourceRange());
   return spelled.empty() && !unit.isGeneric(type) ? spell(unit, type.getType()) : spelled;

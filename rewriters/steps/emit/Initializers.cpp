@@ -79,6 +79,17 @@ Text zeroInitializer(const Unit &unit, QualType type) {
     return "{}";
   if (const ArrayType *array = type->getAsArrayTypeUnsafe())
     return "{" + zeroInitializer(unit, array->getElementType()) + "}";
+  if (const RecordDecl *record = type->getAsRecordDecl();
+      record && record->isUnion() && !record->field_empty()) {
+    const FieldDecl *widest = *std::ranges::max_element(
+        record->field_begin(), record->field_end(), {}, [&](const FieldDecl *field) {
+          return field->isBitField() ? field->getBitWidthValue()
+                                     : unit.ast().getTypeSize(field->getType());
+        });
+    if (widest != *record->field_begin() && widest->getIdentifier())
+      return "{." + Text(widest->getName()) + " = " + zeroInitializer(unit, widest->getType()) +
+             "}";
+  }
   if (const RecordDecl *record = type->getAsRecordDecl())
     return "{" +
            (record->field_empty() ? Text()

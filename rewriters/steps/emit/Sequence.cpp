@@ -184,4 +184,31 @@ Text takeSuffix(Edits &edits, Sequence &sequence, const Expr *from, const Access
   return suffix;
 }
 
+SmallVector<const Stmt *, 4> inEvaluationOrder(const Stmt *node) {
+  SmallVector<const Stmt *, 4> children(node->children());
+  llvm::erase(children, nullptr);
+  const auto *op = dyn_cast<CXXOperatorCallExpr>(node);
+  if (op && op->isAssignmentOp())
+    std::swap(children[1], children[2]);
+  else if (isa<BinaryOperator>(node) && storedBy(node))
+    std::swap(children[0], children[1]);
+  return children;
+}
+
+const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statement) {
+  const bool changes = !isPure(unit, part);
+  const Stmt *earliest = nullptr;
+  for (const Stmt *node = part; node != statement; node = unit.parent(node)) {
+    const auto siblings = inEvaluationOrder(unit.parent(node));
+    const auto *found =
+        std::find_if(siblings.begin(), llvm::find(siblings, node), [&](const Stmt *earlier) {
+          const auto *expr = dyn_cast<Expr>(earlier);
+          return !expr || !isPure(unit, expr) || (changes && !isInvariant(unit, expr, part));
+        });
+    if (*found != node)
+      earliest = *found;
+  }
+  return earliest;
+}
+
 } // namespace unspill

@@ -69,4 +69,12 @@ Expression operationOn(const Access &access, const Expression &target, const Exp
 /// Takes the members, components and subscripts that lead from `from` to the access's target.
 Text takeSuffix(Edits &edits, Sequence &sequence, const clang::Expr *from, const Access &access);
 
+/// The children in the order in which compilers evaluate them.
+llvm::SmallVector<const clang::Stmt *, 4> inEvaluationOrder(const clang::Stmt *node);
+
+/// An operand that the statement evaluates before `part`, if evaluating `part` first could be
+/// noticed.
+const clang::Stmt *findOvertaken(const Unit &unit, const clang::Expr *part,
+                                 const clang::Stmt *statement);
+
 } // namespace unspill

@@ -332,7 +332,8 @@ std::optional<Expression> Inliner::asExpression() {
   const auto semicolon = value ? copy.semicolonOf(exit) : std::nullopt;
   // It must have the type of the call as it is written, and keep its rounding.
   if (!semicolon || !unit.isWritten(exit->getReturnLoc()) || !prologue.empty() ||
-      !isPure(unit, value) || isContractible(value) || isa<InitListExpr, CXXConstructExpr>(value) ||
+      isCopiedForReference(unit, call) || !isPure(unit, value) || isContractible(value) ||
+      isa<InitListExpr, CXXConstructExpr>(value) ||
       !unit.ast().hasSameUnqualifiedType(value->IgnoreImpCasts()->getType(), call->getType()) ||
       (edits.function.isTemplateInstantiation() && !call->isGLValue() &&
        !call->getType()->isBooleanType()))

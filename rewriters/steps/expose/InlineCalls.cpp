@@ -5,6 +5,7 @@
 #include "analysis/memory/Footprint.h"
 #include "source/text/Style.h"
 #include "steps/emit/Declarators.h"
+#include "steps/emit/Sequence.h"
 #include "steps/expose/InlineBody.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -16,18 +17,6 @@ namespace {
 
 using Wanted = llvm::function_ref<bool(const CallExpr *)>;
 
-/// The children in the order in which compilers evaluate them.
-SmallVector<const Stmt *, 4> inEvaluationOrder(const Stmt *node) {
-  SmallVector<const Stmt *, 4> children(node->children());
-  llvm::erase(children, nullptr);
-  const auto *op = dyn_cast<CXXOperatorCallExpr>(node);
-  if (op && op->isAssignmentOp())
-    std::swap(children[1], children[2]);
-  else if (isa<BinaryOperator>(node) && storedBy(node))
-    std::swap(children[0], children[1]);
-  return children;
-}
-
 /// The first wanted call that the statement itself evaluates, not one of its sub-statements.
 const CallExpr *firstCall(const Unit &unit, const Stmt *node, Wanted wanted) {
   if (isa<UnaryExprOrTypeTraitExpr>(node))
@@ -37,24 +26,6 @@ const CallExpr *firstCall(const Unit &unit, const Stmt *node, Wanted wanted) {
       return call;
   const auto *call = dyn_cast<CallExpr>(node);
   return call && wanted(call) ? call : nullptr;
-}
-
-/// An operand that the statement evaluates before `part`, if evaluating `part` first could be
-/// noticed.
-const Stmt *findOvertaken(const Unit &unit, const Expr *part, const Stmt *statement) {
-  const bool changes = !isPure(unit, part);
-  const Stmt *earliest = nullptr;
-  for (const Stmt *node = part; node != statement; node = unit.parent(node)) {
-    const auto siblings = inEvaluationOrder(unit.parent(node));
-    const auto *found =
-        std::find_if(siblings.begin(), llvm::find(siblings, node), [&](const Stmt *earlier) {
-          const auto *expr = dyn_cast<Expr>(earlier);
-          return !expr || !isPure(unit, expr) || (changes && !isInvariant(unit, expr, part));
-        });
-    if (*found != node)
-      earliest = *found;
-  }
-  return earliest;
 }
 
 /// Evaluates the operand into a variable ahead of its statement.

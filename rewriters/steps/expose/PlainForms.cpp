@@ -75,12 +75,11 @@ Outcome openStandardArray(Edits &edits, const VarDecl *array) {
                            precedenceInAnyBuild(unit, written.getArgLoc(1).getSourceExpression())}
               : number(arguments[1].getAsIntegral().getExtValue());
   for (const DeclRefExpr *use : llvm::reverse(unit.uses(array)))
-    if (auto refusal = rewriteStandardUse(edits, use, type.meaning(Vouched),
-                                          {size.text.meaning(Vouched), size.precedence}))
+    if (auto refusal = rewriteStandardUse(edits, use, type, size))
       return refusal;
   edits.replaceStatement(
-      statement, (array->getType().isConstQualified() ? "const " : "") + type.meaning(Vouched) +
-                     " " + nameToRedeclare(unit, array) + "[" + size.text.meaning(Vouched) + "]" +
+      statement, (array->getType().isConstQualified() ? "const " : "") + type + " " +
+                     nameToRedeclare(unit, array) + "[" + size.text + "]" +
                      (list ? " = " + takeInitializer(edits, list->getInit(0)) : Text()) + ";");
   return std::nullopt;
 }
@@ -169,7 +168,8 @@ std::optional<Expression> countOf(Edits &edits, const Expr *bytes, QualType elem
         size->isArgumentType() ? nullptr : variableNamedBy(size->getArgumentExpr());
     if (!unit.ast().hasSameUnqualifiedType(unit.ast().getBaseElementType(size->getTypeOfArgument()),
                                            element) ||
-        (!array && size->getTypeOfArgument()->isArrayType()))
+        (array ? sizesOf(unit, array).size() : 0) !=
+            dimensionsOf(unit.ast(), size->getTypeOfArgument()).size())
       return std::nullopt;
     Expression count = number(1);
     for (const Expression &dimension : array ? sizesOf(unit, array) : std::vector<Expression>())

@@ -297,7 +297,7 @@ Outcome Resolver::visitLValue(const Expr *lvalue, Prelude &prelude) {
                      [&](const Stmt *side) {
                        return !unit.encloses(side, lvalue) && !isPure(unit, side);
                      }) ||
-        !storedBy(prelude.statement))
+        !storedBy(prelude.statement) || findOvertaken(unit, lvalue, prelude.statement))
       return Refusal{unit.place(lvalue), "this access has a side effect in its pointer",
                      "move it to a statement of its own"};
     const std::string name = edits.freshName("at");

@@ -14,14 +14,39 @@ using namespace clang;
 namespace unspill {
 namespace {
 
-Text spellingOf(const Unit &unit, const TemplateArgumentLoc &argument) {
+/// Whether the number has the type `type` in every build, before it is converted.
+bool hasType(const Unit &unit, const Expr *number, QualType type) {
+  while (isa<ImplicitCastExpr, ConstantExpr>(number))
+    number = cast<Expr>(*number->child_begin());
+  const auto *parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(number);
+  return isa<SubstNonTypeTemplateParmExpr, DeclRefExpr>(number) &&
+         unit.isWritten(number->getBeginLoc()) &&
+         unit.ast().hasSameUnqualifiedType(number->getType(), type) &&
+         (parameter ? !parameter->getParameter()->getType()->isDependentType()
+                    : !hasGenericType(unit, number));
+}
+
+Text spellingOf(const Unit &unit, const TemplateArgumentLoc &argument, const NamedDecl *parameter) {
   if (!unit.restsOnBuild(argument.getSourceRange()))
     return {};
   const Text text = unit.spellingOf(argument.getSourceRange());
-  const bool isWord = llvm::all_of(text.str(), [](char c) { return isAsciiIdentifierContinue(c); });
-  return text.empty()                                                           ? "?"
-         : isWord || argument.getArgument().getKind() == TemplateArgument::Type ? text
-                                                                                : "(" + text + ")";
+  const auto *number = dyn_cast<NonTypeTemplateParmDecl>(parameter);
+  if (!text.empty() && !number)
+    return text;
+  if (text.empty() || number->getType()->isDependentType() ||
+      argument.getArgument().getKind() != TemplateArgument::Expression)
+    return "?";
+  return hasType(unit, argument.getSourceExpression(), number->getType()) &&
+                 !text.str().contains(' ')
+             ? text
+             : converted(nameOf(unit, number->getType()), {text, Precedence::Comma})
+                   .as(Precedence::Primary);
+}
+
+/// Whether the word that follows is a member of something, and so no parameter.
+bool leadsMember(StringRef before) {
+  before = before.rtrim();
+  return before.ends_with(".") || before.ends_with("->") || before.ends_with("::");
 }
 
 Refusal cannotSpell(const Place &place, const NamedDecl *parameter) {
@@ -55,7 +80,7 @@ Outcome TemplateArguments::add(const NamedDecl *parameter, const TemplateArgumen
                          .as(Precedence::Primary);
   if (value.str() == "?")
     return cannotSpell(place, parameter);
-  values[identifierOf(parameter)] = value.meaning(Vouched);
+  values[identifierOf(parameter)] = written.empty() ? value.meaning(Vouched) : value.duplicate();
   return std::nullopt;
 }
 
@@ -84,9 +109,10 @@ Outcome TemplateArguments::addClassOf(const VarDecl *object) {
                      std::mem_fn(&ClassTemplateSpecializationDecl::isExplicitSpecialization)))))
     return Refusal{place, "another instantiation could make " + quote(object) + " another class"};
   for (const auto [index, parameter] : llvm::enumerate(*parameters)) {
-    const Text text = !isGeneric                   ? Text()
-                      : index < named.getNumArgs() ? spellingOf(unit, named.getArgLoc(index))
-                                                   : "?";
+    const Text text = !isGeneric ? Text()
+                      : index < named.getNumArgs()
+                          ? spellingOf(unit, named.getArgLoc(index), parameter)
+                          : "?";
     if (auto refusal = add(parameter, record->getTemplateArgs()[index], text, place))
       return refusal;
   }
@@ -187,12 +213,13 @@ Outcome TemplateArguments::addCalleeOf(const CallExpr *call) {
   for (const auto [index, parameter] :
        llvm::enumerate(*(parameters ? parameters : pattern->getTemplateParameters())))
     // An `auto` parameter is written as one where it is bound.
-    if (auto refusal = parameter->isImplicit()
-                           ? std::nullopt
-                           : add(parameter, callee->getTemplateSpecializationArgs()->get(index),
-                                 index < written.size() ? spellingOf(unit, written[index])
-                                                        : deduce(call, index),
-                                 place))
+    if (auto refusal =
+            parameter->isImplicit()
+                ? std::nullopt
+                : add(parameter, callee->getTemplateSpecializationArgs()->get(index),
+                      index < written.size() ? spellingOf(unit, written[index], parameter)
+                                             : deduce(call, index),
+                      place))
       return refusal;
   return std::nullopt;
 }
@@ -203,7 +230,7 @@ Text TemplateArguments::appliedTo(const Text &text) const {
   unsigned done = 0;
   for (const Range word : findWords(text.str(), unit.ast().getLangOpts()))
     if (const auto value = values.find(text.str().slice(word.begin, word.end));
-        value != values.end()) {
+        value != values.end() && !leadsMember(text.str().take_front(word.begin))) {
       result.append(text, {done, word.begin}) += value->second;
       done = word.end;
     }
@@ -213,8 +240,7 @@ Text TemplateArguments::appliedTo(const Text &text) const {
 void TemplateArguments::applyTo(Copy &copy) const {
   for (const Range word : values.empty() ? std::vector<Range>() : copy.words()) {
     const auto value = values.find(copy.file().slice(word.begin, word.end));
-    const StringRef before = copy.file().take_front(word.begin).rtrim();
-    if (value == values.end() || before.ends_with(".") || before.ends_with("->"))
+    if (value == values.end() || leadsMember(copy.file().take_front(word.begin)))
       continue;
     // A type of several words converts only in parentheses.
     const bool converts = value->second.str().contains(' ') &&

@@ -23,7 +23,8 @@ constexpr std::int64_t BankBytes = 4;
 /// How many elements share a bank's word.
 std::int64_t packingOf(const Unit &unit, const VarDecl *array) {
   const std::int64_t bytes = bytesOf(unit.ast(), unit.ast().getBaseElementType(array->getType()));
-  return BankBytes % bytes == 0 && !hasGenericElements(unit, array) ? BankBytes / bytes : 1;
+  return bytes > 0 && BankBytes % bytes == 0 && !hasGenericElements(unit, array) ? BankBytes / bytes
+                                                                                 : 1;
 }
 
 const Stmt *topLevelStatementOf(const Unit &unit, const Stmt *node) {
@@ -119,7 +120,7 @@ Text Column::packer() const {
     return {};
   const std::string per = std::to_string(packing);
   return lines({languageOf(unit).reword("// Where element i of a work-item's column is: " + per +
-                    " to a word, and all in one bank."),
+                                        " to a word, and all in one bank."),
                 languageOf(unit).helperPrefix() +
                     llvm::formatv("{0} {1}({0} i, {0} lane)", unsignedName(unit), packerName).str(),
                 unit.style().block({}, "return i / " + per + " * " +
@@ -257,7 +258,8 @@ Outcome checkMovable(const Unit &unit, const VarDecl *array) {
 
 std::int64_t columnBytesOf(const Unit &unit, const VarDecl *array) {
   const std::int64_t last = dimensionsOf(unit.ast(), array->getType()).back();
-  return bytesOf(unit.ast(), array->getType()) / last * llvm::alignTo(last, packingOf(unit, array));
+  return bytesOf(unit.ast(), array->getType()) / std::max<std::int64_t>(last, 1) *
+         llvm::alignTo(last, packingOf(unit, array));
 }
 
 Expression fitsColumn(const Unit &unit, const VarDecl *array, const ColumnLayout &layout) {

@@ -76,6 +76,7 @@ Expression Sharer::copyOperand(const Expr *expr) {
 Expression Sharer::firstValueOf(const CountedLoop &loop) {
   const Interval range = rangeOf(unit, loop.start);
   const bool keepsValue = (range.low >= 0 && range.count() == 1 &&
+                           rangeOf(unit, loop.start->IgnoreImpCasts()).high == range.high &&
                            loop.start->IgnoreImpCasts()->getType()->isSignedIntegerType()) ||
                           unit.ast().hasSameUnqualifiedType(loop.start->IgnoreImpCasts()->getType(),
                                                             loop.counter->getType());

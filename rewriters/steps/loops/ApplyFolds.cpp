@@ -116,7 +116,8 @@ void applyOperand(Edits &edits, const Fold &fold) {
           nameOf(unit, operand->getType()) == nameOf(unit, op->getType())))
       value = binary(value, BO_NE, number(0));
   } else if (const QualType type = fold.expr->getType();
-             !unit.ast().hasSameUnqualifiedType(operand->getType(), type) &&
+             (!unit.ast().hasSameUnqualifiedType(operand->getType(), type) ||
+              isCopiedForReference(unit, fold.expr)) &&
              !type->isPointerType() && !type->isVoidType()) {
     value = converted(nameOf(unit, type), value);
   }

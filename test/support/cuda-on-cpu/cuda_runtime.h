@@ -27,6 +27,7 @@
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
+#define __maxnreg__(count)
 #define __shared__ static __attribute__((section(".bss.cuda_shared")))
 #define __align__(n) __attribute__((aligned(n)))
 

@@ -7,6 +7,10 @@
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// nvcc takes no launch bounds beside this, so it counts as those that allow every block.
+#undef __maxnreg__
+#define __maxnreg__(count) __launch_bounds__(1024)
+
 enum {
   __NV_ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME,

@@ -1,0 +1,25 @@
+// hazard: A virtual method has a large shared array.
+// expect: same-results
+#include "case.h"
+
+struct Op { __device__ virtual unsigned f(unsigned v) const; };
+__device__ unsigned Op::f(unsigned v) const { __shared__ unsigned pool[12000]; pool[threadIdx.x * 180] = v; __syncthreads(); return pool[(63 - threadIdx.x) * 180]; }
+__global__ void run(unsigned *out, const unsigned *in, int n)
+{
+    const unsigned gid = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned h = 0;
+    unsigned bins[32] = {};
+    for (int t = 0; t < n; t++)
+        bins[in[gid + 64 * t] % 32] += t;
+    for (int i = 0; i < 32; i++)
+        h = h * 31 + bins[i];
+    Op op; h = op.f(h);
+    out[gid] = h;
+}
+
+int main()
+{
+    unsigned *out = randomWords(2048), *in = randomWords(65536);
+    run<<<2, 64>>>(out, in, 300);
+    show(out, 2048);
+}
