@@ -138,7 +138,7 @@ Outcome checkInlinable(const Unit &unit, const CallExpr *call) {
                  (!variable->hasLocalStorage() && !unit.ast().getLangOpts().CPlusPlus);
   });
   if (hasStatic || helper->isVariadic() || helper->getNumParams() != argumentsOf(call).size() ||
-      findNode<BlockExpr>(body) ||
+      findNode<BlockExpr>(body) || (findNode(body, returnsStore) && !unit.isStatement(call)) ||
       llvm::any_of(functionsReachedBy(*helper), [&](const FunctionDecl *caller) {
         return findNode<CallExpr>(caller->getBody(), [&](const CallExpr *inner) {
           return lambdaBehind(inner) || definitionCalledBy(inner) == helper;

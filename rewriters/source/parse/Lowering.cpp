@@ -223,6 +223,11 @@ void Lowering::settle(Stmt *node, bool isDiscarded) {
     else
       unknown = unknown ? unknown : node;
   }
+  if (returnsStore(node)) {
+    for (Stmt *operand : cast<ReturnStmt>(node)->getRetValue()->children())
+      settle(operand, false);
+    return;
+  }
   const auto *op = dyn_cast<BinaryOperator>(node);
   const auto *choice = dyn_cast<ConditionalOperator>(node);
   const auto *conversion = dyn_cast<CastExpr>(node);
@@ -311,6 +316,14 @@ const FunctionDecl *bodyOf(const LambdaExpr &lambda) {
   if (!pattern)
     return lambda.getCallOperator();
   return pattern->specializations().empty() ? nullptr : *pattern->spec_begin();
+}
+
+bool returnsStore(const Stmt *node) {
+  const auto *exit = dyn_cast<ReturnStmt>(node);
+  const auto *store = dyn_cast_or_null<BinaryOperator>(exit ? exit->getRetValue() : nullptr);
+  const auto *target =
+      store && store->isGLValue() && store->isAssignmentOp() ? dyn_cast<UnaryOperator>(store->getLHS()) : nullptr;
+  return target && isa<CXXThisExpr>(target->getSubExpr());
 }
 
 bool isPlainData(QualType type) {

@@ -28,4 +28,7 @@ bool isPlainData(clang::QualType type);
 /// reference, or of its object.
 bool mayTakeAddresses(const clang::FunctionDecl &function);
 
+/// Whether it is `return *this = ...`, the one assignment that stays an lvalue.
+bool returnsStore(const clang::Stmt *node);
+
 } // namespace unspill
