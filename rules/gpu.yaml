@@ -43,6 +43,9 @@ saturating-work-items: 512
 scratch-cost: 16
 scatter-cost: 6
 local-cost: 4
+packing-cost: 3
+cached-array-bytes: 96
+cache-miss-cost: 100
 select-cost: 2.5
 division-cost: 8
 memory-cost: 4
@@ -50,6 +53,7 @@ call-cost: 16
 stepped-spread: 3
 cache-spread: 4
 minimum-gain: 1.15
+minimum-worst-gain: 0.97
 fallback-penalty: 1.5
 minimum-uncertain-gain: 7
 

@@ -93,6 +93,8 @@ public:
   virtual bool isKernel(const clang::FunctionDecl &function) const = 0;
   /// `callee` is declared by the language.
   virtual Builtin describe(const clang::FunctionDecl &callee) const = 0;
+  /// Whether a kernel that calls it needs all its groups on the device at once.
+  virtual bool joinsAllGroups(const clang::FunctionDecl &) const { return false; }
   /// The memory of an object that has this type; generic if types do not say.
   virtual Space spaceOf(clang::QualType object) const = 0;
   virtual Space spaceOf(const clang::VarDecl &variable) const = 0;

@@ -86,7 +86,12 @@ Batch Chooser::admit() {
 
 /// Launch bounds cap the registers, so with them a launch cannot fail, however wrong the estimate.
 Outcome keepLaunchable(const Site &site, Transaction &transaction) {
-  if (!has(site.unit, Feature::LaunchSites) || site.budget.registers >= site.settings.maxRegisters)
+  if (!has(site.unit, Feature::LaunchSites))
+    return std::nullopt;
+  for (const FunctionDecl *kernel : kernelsReaching(site.unit, site.function))
+    if (auto refusal = checkMayTakeMore(site.unit, *kernel))
+      return refusal;
+  if (site.budget.registers >= site.settings.maxRegisters)
     return std::nullopt;
   return transaction.inEveryBuild([&](Transaction &attempt) {
     return attempt.step([&](Edits &edits) -> Outcome {

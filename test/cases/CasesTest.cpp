@@ -83,7 +83,9 @@ TEST_P(Case, KeepsItsResults) {
 
 class BuildsCase : public Case {};
 
-TEST_P(BuildsCase, IsRewrittenByDefault) { EXPECT_NE(fixWith("", {builds.front()}), source); }
+TEST_P(BuildsCase, IsRewrittenIfTheModelWantsIt) {
+  EXPECT_NE(fixWith("minimum-worst-gain: 0", {builds.front()}), source);
+}
 
 class RewriteCase : public Case {};
 

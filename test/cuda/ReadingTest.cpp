@@ -28,6 +28,46 @@ TEST_F(CudaReading, ALaunchThatIsNotSeenMayHaveAnySize) {
         << host;
 }
 
+/// The histogram, with `statement` at its start and `before` ahead of it.
+std::string histogramWith(const std::string &before, const std::string &statement) {
+  return before + std::string(histogram).insert(histogram.find('\n'), statement) + launch;
+}
+
+TEST_F(CudaReading, AFunctionOfAnotherFileMayNeedAllSharedMemoryAndRegisters) {
+  const std::string source = histogramWith("extern __device__ void other();\n", "other();");
+  EXPECT_EQ(fixed("k.cu", source, "--force"), source);
+}
+
+TEST_F(CudaReading, AssemblyThatDeclaresARegisterIsNotCopied) {
+  const auto copiesOf = [&](const std::string &code) {
+    const std::string source =
+        std::string(histogram).insert(histogram.find("  out[id]"), "  asm(\"" + code + "\");\n");
+    return llvm::StringRef(fixed("k.cu", source)).count("asm(");
+  };
+  EXPECT_EQ(copiesOf(".reg .u32 t;"), 1U);
+  EXPECT_EQ(copiesOf("{ .reg .u32 t; }"), 2U);
+}
+
+TEST_F(CudaReading, AVariableWithTheKernelsNameHidesNoLaunch) {
+  EXPECT_THAT(fixed("k.cu", histogramWith("int twice() { int mode = 1; return 2 * mode; }\n", "")),
+              HasSubstr("__launch_bounds__(128)"));
+}
+
+TEST_F(CudaReading, ACooperativeKernelTakesNoMoreThanItDid) {
+  const std::string source =
+      histogramWith("#include <cooperative_groups.h>\n", "cooperative_groups::this_grid().sync();");
+  EXPECT_EQ(fixed("k.cu", source, "--force"), source);
+  EXPECT_THAT(first.out + first.err, HasSubstr("must fit on the device at once"));
+}
+
+TEST_F(CudaReading, NoHelperIsLeftUnusedWhereNvccRejectsWarnings) {
+  const std::string source =
+      "static __device__ void add(int *v, int i) { v[i & 3] += i; }\n"
+      "__global__ void k(int *x) { int v[4] = {}; add(v, x[0]); *x = v[2]; }\n";
+  EXPECT_EQ(fixed("k.cu", source, "--force --set home=registers -- -Werror all-warnings"), source);
+  EXPECT_NE(fixed("k.cu", source, "--force --set home=registers"), source);
+}
+
 TEST_F(CudaReading, TheLineOfAHostsErrorReportMayMove) {
   const std::string report = "void report(const char *, int);\nvoid seed(int);\n"
                              "#define CHECK() report(__FILE__, __LINE__)\n"
@@ -57,6 +97,17 @@ TEST_F(CudaReading, AThreadsOwnTableBecomesStatic) {
     return std::string(lookUp).insert(lookUp.find('\n'), declaration + " table[8] = {1, 5, 2};");
   };
   EXPECT_EQ(fixed("k.cu", with(" const int")), with(" static const int"));
+}
+
+TEST_F(CudaReading, ATableOfAnotherFileIsNotTakenToBeAligned) {
+  EXPECT_THAT(fixed("k.cu", "extern __constant__ int table[8];\n" + lookUp),
+              testing::AllOf(HasSubstr("__shared__ int"), testing::Not(HasSubstr("uint4"))));
+}
+
+TEST_F(CudaReading, AUniformTableTakesNoConstantMemoryFromOtherFiles) {
+  const std::string body = "const int table[64] = {1, 5, 2};\n  x[0] = table[i];\n}\n";
+  EXPECT_THAT(fixed("k.cu", "__global__ void k(int *x, int i) {\n  " + body),
+              testing::EndsWith("  static " + body));
 }
 
 TEST_F(CudaReading, ATableStaysConstantForOtherCodeAndIsCopied) {

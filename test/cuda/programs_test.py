@@ -24,13 +24,17 @@ MODES = {"default": [], "force": ["--force"]}
 
 def fix_twice(unspill: Path, program: Path, options: list[str], flags: list[str]) -> str:
     """Returns what went wrong, if anything."""
-    texts = []
+    def read_all() -> list[bytes]:
+        return [path.read_bytes() for path in sorted(program.parent.iterdir())]
+
     for _ in range(2):
+        before = read_all()
         done = execute(unspill, "fix", program, *options, *(["--", *flags] if flags else []))
         if done.returncode:
             return f"unspill exited with {done.returncode}: {done.stdout}{done.stderr}"
-        texts.append([path.read_bytes() for path in sorted(program.parent.iterdir())])
-    return "" if texts[0] == texts[1] else f"a second run changes it again: {done.stdout}"
+        if read_all() == before:
+            return ""
+    return f"a second run changes it again: {done.stdout}"
 
 
 def check_with_nvcc(program: Path, flags: list[str], must_have_no_frame: bool) -> str:

@@ -20,6 +20,18 @@ double costInScratch(const ArrayCosts &costs, const Settings &settings) {
                     costs.wordsMoved * settings.scratchCost + costs.scatter * settings.scatterCost);
 }
 
+/// The same if neighbours agree on what they read, and the cache serves every read of a small
+/// array.
+double leastCostInScratch(const ArrayCosts &costs, const Settings &settings) {
+  const double scatter = costs.scatterWritten * settings.scatterCost;
+  if (costs.bytes > settings.cachedArrayBytes)
+    return std::hypot(costs.work, costs.wordsMoved * settings.scratchCost + 2 * scatter);
+  // The costs of scratch memory are the means of a read and a write.
+  return std::hypot(costs.work + (costs.wordsMoved - costs.wordsWritten) * settings.localCost,
+                    costs.wordsWritten * (2 * settings.scratchCost - settings.localCost) +
+                        2 * scatter);
+}
+
 } // namespace
 
 bool mayGain(const ArrayCosts &costs, const Settings &settings) {
@@ -35,7 +47,8 @@ llvm::SmallVector<Placement, 2> place(const ArrayCosts &costs, const Settings &s
       slowdownAt(settings.registerFileWords / double(costs.words + settings.registerOverhead),
                  settings);
   const double inLocal =
-      (costs.work + costs.wordsMoved * settings.localCost) *
+      (costs.work + costs.wordsMoved * settings.localCost +
+       costs.packedAccesses * settings.packingCost) *
       slowdownAt(settings.computeUnitLocalBytes / std::max(1.0, costs.localBytesPerItem), settings);
 
   llvm::SmallVector<Placement, 2> homes;
@@ -46,9 +59,15 @@ llvm::SmallVector<Placement, 2> place(const ArrayCosts &costs, const Settings &s
     const double merit = gain / (isLocal && costs.needsFallback ? settings.fallbackPenalty : 1);
     const double needed =
         isLocal && costs.mayMissColumns ? settings.minimumUncertainGain : settings.minimumGain;
+    const bool shrinksCache = isLocal && costs.localBytesPerItem > settings.cachedArrayBytes;
+    const bool mayLose = leastCostInScratch(costs, settings) <
+                         settings.minimumWorstGain *
+                             (cost + (shrinksCache ? costs.reloads * settings.cacheMissCost : 0));
     // Where a compiler may manage by itself, registers are still its best home and __local is none.
     if (isOpen(home))
-      homes.push_back({home, gain, merit, costs.isInScratch ? merit >= needed : !isLocal});
+      homes.push_back({home, gain, merit,
+                       costs.isInScratch ? merit >= needed && !mayLose : !isLocal,
+                       costs.isInScratch && mayLose});
   }
   // Where nothing is gained, registers come first: they need no fallback.
   if (llvm::any_of(homes, std::mem_fn(&Placement::isWorthIt)))

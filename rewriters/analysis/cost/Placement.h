@@ -20,12 +20,20 @@ struct ArrayCosts {
   double wordsMoved = 0;
   /// The same, each weighted by how many further elements the neighbouring work-items want then.
   double scatter = 0;
+  /// The parts of those two that are writes.
+  double wordsWritten = 0;
+  double scatterWritten = 0;
+  /// The accesses to elements that would share a word of a column.
+  double packedAccesses = 0;
+  /// The function's loads from buffers that are fast only while the cache keeps them.
+  double reloads = 0;
   /// With the array in registers: the function's work, and the words that selects choose among.
   double workInRegisters = 0;
   double wordsSelected = 0;
   /// Whether today's compilers are expected to leave it in scratch memory.
   bool isInScratch = false;
   unsigned words = 0;
+  std::uint64_t bytes = 0;
   /// The __local bytes for each work-item, with the array there.
   double localBytesPerItem = 0;
   /// Whether columns would come with a second copy of the code.
@@ -40,6 +48,8 @@ struct Placement {
   /// How many times faster than scratch memory, and what is left of that after a fallback's cost.
   double gain, merit;
   bool isWorthIt;
+  /// Whether it would lose if scratch memory were at its best.
+  bool mayLose = false;
 };
 
 /// False if the array stays whatever registers would cost, since even a free home gains too little.

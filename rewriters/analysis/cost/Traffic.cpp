@@ -1,9 +1,11 @@
 #include "analysis/cost/Traffic.h"
 
 #include "analysis/cost/Registers.h"
+#include "analysis/loops/Loops.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Elements.h"
 #include "analysis/memory/Reach.h"
+#include "analysis/memory/Spaces.h"
 #include "analysis/values/Affine.h"
 #include "analysis/values/Ranges.h"
 
@@ -40,6 +42,26 @@ bool movesInSteps(const Unit &unit, const Uniformity &uniformity, const Expr *in
               }));
 }
 
+/// Whether some loop around the load makes it again for the same addresses.
+bool isRepeated(const Unit &unit, const Expr *load) {
+  llvm::SmallPtrSet<const VarDecl *, 4> inner;
+  for (const Stmt *loop = load; loop; loop = unit.parent(loop)) {
+    if (!isLoop(loop))
+      continue;
+    const auto moves = [&](const DeclRefExpr *name) {
+      const VarDecl *variable = variableNamedBy(name);
+      return variable && !inner.contains(variable) &&
+             (isDeclaredIn(unit, variable, loop) || !writesIn(unit, variable, loop).empty());
+    };
+    // A compiler hoists a load that not even an inner loop moves.
+    if (!inner.empty() && !findNode<DeclRefExpr>(load, moves))
+      return true;
+    for (const Counter &counter : countersOf(unit, Loop(loop)))
+      inner.insert(counter.variable);
+  }
+  return false;
+}
+
 void addTouches(const Unit &unit, const VarDecl *variable, const Touch &above, Workload &workload,
                 std::vector<Touch> &touches) {
   for (const DeclRefExpr *use : unit.uses(variable)) {
@@ -63,6 +85,7 @@ void addTouches(const Unit &unit, const VarDecl *variable, const Touch &above, W
     const Access access = accessOf(unit, touch.node);
     touch.words *=
         wordsOf(unit.ast(), access.target->getType()) * (access.kind == Access::Update ? 2 : 1);
+    touch.written = access.kind == Access::Update ? 0.5 : access.writes();
     if (touch.indices.size() == touch.sizes.size() && access.kind != Access::Unevaluated)
       touches.push_back(std::move(touch));
   }
@@ -101,7 +124,24 @@ void addTraffic(const Unit &unit, const Touch &touch, IndexTest isRunTime, Unifo
   });
   const double spread = isStepped ? settings.steppedSpread : settings.cacheSpread * settings.lanes;
   costs.wordsMoved += touch.words;
-  costs.scatter += touch.words * (std::min(choices, spread) - 1);
+  const double scatter = touch.words * (std::min(choices, spread) - 1);
+  costs.scatter += scatter;
+  costs.wordsWritten += touch.words * touch.written;
+  costs.scatterWritten += scatter * touch.written;
+  if (const QualType element = touch.node->getType();
+      element->isScalarType() && unit.ast().getTypeSize(element) < 32)
+    costs.packedAccesses += touch.words * (touch.written == 0.5 ? 0.5 : 1);
+}
+
+double reloadsIn(const Unit &unit, const FunctionDecl &function, const Uniformity &uniformity,
+                 Workload &workload) {
+  double count = 0;
+  forEach<ArraySubscriptExpr>(function.getBody(), [&](const ArraySubscriptExpr *load) {
+    if (spaceOf(unit, load) == Space::Global && accessOf(unit, load).kind == Access::Read &&
+        uniformity.addressVariation(load) && isRepeated(unit, load))
+      count += workload.executions(load);
+  });
+  return count;
 }
 
 } // namespace unspill

@@ -17,6 +17,8 @@ struct Touch {
   double words;
   /// The calls that lead to the helper that it is in, outermost first.
   std::vector<const clang::CallExpr *> calls;
+  /// The share of `words` that is written.
+  double written = 0;
 };
 
 /// Those that subscript the variable, or a parameter that it is passed to whole.
@@ -30,5 +32,10 @@ double choicesOf(const Unit &unit, const Touch &touch, IndexTest varies);
 /// Adds the touch to what the array costs in scratch memory.
 void addTraffic(const Unit &unit, const Touch &touch, IndexTest isRunTime, Uniformity &uniformity,
                 const Settings &settings, ArrayCosts &costs);
+
+/// The loads from buffers, in one call of the function, that differ between work-items and that an
+/// outer loop repeats.
+double reloadsIn(const Unit &unit, const clang::FunctionDecl &function,
+                 const Uniformity &uniformity, Workload &workload);
 
 } // namespace unspill

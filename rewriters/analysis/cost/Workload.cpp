@@ -59,9 +59,27 @@ double Workload::trips(const Stmt *loop) {
   return knownTrips[loop] = estimate;
 }
 
+double Workload::shareInBlock(const CompoundStmt *block, const Stmt *child) {
+  if (!knownShares.contains(child)) {
+    double left = 1;
+    for (const Stmt *statement : block->body()) {
+      knownShares[statement] = left;
+      const auto *branch = dyn_cast<IfStmt>(statement);
+      const Stmt *last = branch ? branch->getThen() : nullptr;
+      if (const auto *arm = dyn_cast_or_null<CompoundStmt>(last))
+        last = arm->body_back();
+      if (isa_and_nonnull<ContinueStmt>(last))
+        left *= 1 - share(branch, branch->getThen());
+    }
+  }
+  return knownShares.lookup(child);
+}
+
 double Workload::share(const Stmt *parent, const Stmt *child) {
   if (isLoop(parent))
     return child == Loop(parent).init ? 1 : trips(parent);
+  if (const auto *block = dyn_cast<CompoundStmt>(parent))
+    return shareInBlock(block, child);
   // Both arms of a ?: are evaluated, and a select picks one.
   if (!isa<IfStmt, SwitchStmt>(parent) || child == *parent->child_begin())
     return 1;

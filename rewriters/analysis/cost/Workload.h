@@ -20,13 +20,15 @@ public:
 
 private:
   double estimateTrips(const clang::Stmt *loop);
+  /// The share of a block's executions that no earlier `if (...) continue;` keeps from `child`.
+  double shareInBlock(const clang::CompoundStmt *block, const clang::Stmt *child);
   /// Executions of `child` in one of `parent`.
   double share(const clang::Stmt *parent, const clang::Stmt *child);
 
   const Unit &unit;
   const Settings &settings;
   double assumedTrips;
-  llvm::DenseMap<const clang::Stmt *, double> knownTrips;
+  llvm::DenseMap<const clang::Stmt *, double> knownTrips, knownShares;
   llvm::DenseMap<const clang::FunctionDecl *, double> knownWork;
 };
 

@@ -25,6 +25,8 @@ const Graph &graphOf(const Unit &unit, const FunctionDecl &function) {
   options.setAllAlwaysAdd();
   // A condition that is constant in this build need not be so in another.
   options.PruneTriviallyFalseEdges = false;
+  // An enum can hold a value that has no name.
+  options.AssumeReachableDefaultInSwitchStatements = true;
   graph.flow = CFG::buildCFG(&function, function.getBody(), &unit.ast(), options);
   if (!graph.flow)
     return graph;

@@ -55,7 +55,12 @@ private:
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
     if (const LambdaExpr *lambda = lambdaBehind(call))
       add(bodyOf(*lambda));
-    if (callee ? method && method->isVirtual()
+    const bool isElsewhere = callee && callee->getASTContext().getLangOpts().CPlusPlus &&
+                             !callee->isDefined() && !callee->isDefaulted() &&
+                             !isInLibrary(*callee);
+    if (callee && languageOf(callee->getASTContext()).joinsAllGroups(*callee))
+      code.gridCall = call;
+    if (callee ? isElsewhere || (method && method->isVirtual())
                : !isOpaqueCall(call) && !call->getCallee()->getType()->isBlockPointerType())
       code.openCall = call;
     add(callee);

@@ -26,8 +26,10 @@ struct CodeRun {
   llvm::SmallSetVector<const clang::FunctionDecl *, 8> functions;
   /// Those that it declares or names, in default arguments and initialisers too.
   llvm::SmallSetVector<const clang::VarDecl *, 8> variables;
-  /// A call that is virtual or through a pointer, which may run more.
+  /// A call that is virtual, through a pointer or to another file, which may run more.
   const clang::CallExpr *openCall = nullptr;
+  /// A call for which all the groups of a launch must fit on the device together.
+  const clang::CallExpr *gridCall = nullptr;
 };
 const CodeRun &codeRunBy(const Unit &unit, const clang::FunctionDecl &function);
 

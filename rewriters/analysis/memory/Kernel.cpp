@@ -45,6 +45,13 @@ std::optional<unsigned> RequiredSize::limit() const {
   return dependsOnBuild ? std::nullopt : size ? itemCount(*size) : mostItems;
 }
 
+Outcome checkMayTakeMore(const Unit &unit, const FunctionDecl &kernel) {
+  if (const CallExpr *call = codeRunBy(unit, kernel).gridCall)
+    return Refusal{unit.place(call), "all its groups must fit on the device at once, and with more "
+                                     "registers or __local memory fewer would"};
+  return std::nullopt;
+}
+
 Outcome checkOnlyLaunched(const Unit &unit, const FunctionDecl &function) {
   if (!isKernel(function))
     return Refusal{unit.place(function.getLocation()),
@@ -90,6 +97,8 @@ LocalMemory localMemoryOf(const Unit &unit, const FunctionDecl &kernel, const Se
   if (code.openCall)
     memory.unknown =
         Refusal{unit.place(code.openCall), "what is called here may need all the __local memory"};
+  if (auto refusal = checkMayTakeMore(unit, kernel))
+    memory.unknown = refusal;
   for (const ParmVarDecl *parameter : llvm::reverse(kernel.parameters()))
     if (parameter->getType()->isPointerType() &&
         languageOf(unit).spaceOf(parameter->getType()->getPointeeType()) == Space::Local)
@@ -132,7 +141,9 @@ ConstantUse constantUseOf(const Unit &unit, const FunctionDecl &kernel) {
     const QualType pointee = parameter->getType()->getPointeeType();
     return !pointee.isNull() && languageOf(unit).spaceOf(pointee) == Space::Constant;
   });
-  forEachVariable(kernel.getBody(), [&](const VarDecl *variable) { use.add(unit, variable); });
+  for (const VarDecl *variable : codeRunBy(unit, kernel).variables)
+    if (!variable->isFileVarDecl())
+      use.add(unit, variable);
   return use;
 }
 

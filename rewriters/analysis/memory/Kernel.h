@@ -31,6 +31,9 @@ inline unsigned itemCount(const std::array<unsigned, 3> &size) {
 /// "32, 1, 1".
 std::string toString(const std::array<unsigned, 3> &size);
 
+/// Refuses if a launch could fail because fewer of the kernel's groups fit on the device.
+Outcome checkMayTakeMore(const Unit &unit, const clang::FunctionDecl &kernel);
+
 /// Refuses unless `function` is a kernel that nothing calls, in any build. Only such a one can gain
 /// __local variables and barriers.
 Outcome checkOnlyLaunched(const Unit &unit, const clang::FunctionDecl &function);

@@ -126,8 +126,11 @@ Reach reachOf(const Unit &unit, const Expr *name) {
       // They change nothing.
     } else if (isVariable || (inner->isGLValue() && reachReference(unit, parent, inner, reach))) {
       return reach;
-    } else if (conversion && (outer->getType()->isPointerType() ||
-                              conversion->getCastKind() == CK_LValueBitCast)) {
+    } else if (conversion &&
+               (outer->getType()->isPointerType() ||
+                (conversion->getCastKind() == CK_LValueBitCast &&
+                 !outer->getType()->isIncompleteType() &&
+                 bytesOf(unit.ast(), outer->getType()) <= bytesOf(unit.ast(), inner->getType())))) {
       reach.isStraight &= isa<ImplicitCastExpr>(conversion);
     } else if (subscript && subscript->getBase() == inner) {
       reach.indices.push_back(subscript->getIdx());

@@ -3,6 +3,7 @@
 #include "analysis/loops/CountedLoop.h"
 #include "analysis/memory/Effects.h"
 #include "analysis/memory/Pointers.h"
+#include "analysis/values/Types.h"
 #include "source/parse/Lowering.h"
 #include "source/text/Suppression.h"
 
@@ -34,6 +35,27 @@ bool hasOwnState(const FunctionDecl &helper) {
   return found;
 }
 
+/// In C, a variant of such a helper would have no definition to link to.
+bool owesDefinitionToPrototype(const FunctionDecl &helper) {
+  return !helper.getASTContext().getLangOpts().CPlusPlus && helper.isInlined() &&
+         helper.getStorageClass() == SC_None && helper.isInlineDefinitionExternallyVisible();
+}
+
+/// Whether another instantiation of the table's function could pass it to other code.
+bool mayGoElsewhere(const Unit &unit, const VarDecl *table) {
+  const auto *owner = dyn_cast<FunctionDecl>(ownerOf(table));
+  return owner && owner->isTemplateInstantiation() &&
+         llvm::any_of(unit.uses(table), [&](const DeclRefExpr *name) {
+           const Reach use = reachOf(unit, name);
+           return use.kind == Reach::Pass &&
+                  llvm::any_of(use.whole->children(), [&](const Stmt *part) {
+                    return findNode<Expr>(part, [&](const Expr *value) {
+                      return value->getType()->isRecordType() && hasGenericType(unit, value);
+                    });
+                  });
+         });
+}
+
 bool hasPlainElements(const VarDecl *array) {
   const auto holdsPointer = [](const auto &self, QualType type) -> bool {
     const Type *element = type->getBaseElementTypeUnsafe();
@@ -56,6 +78,7 @@ const FunctionDecl *rewritableHelper(const Unit &unit, const CallExpr *call) {
   if (!helper || isKernel(*helper) || isa<CXXMethodDecl>(helper) || !helper->getIdentifier() ||
       helper->isTemplateInstantiation() || helper->isConstexpr() ||
       helper->hasAttr<OverloadableAttr>() || hasOwnState(*helper) ||
+      owesDefinitionToPrototype(*helper) ||
       (helper->hasAttr<NoInlineAttr>() && !helper->isExternallyVisible()) ||
       !unit.isInText(helper->getLocation()) || !unit.isInText(call->getBeginLoc()) ||
       !unit.isWritten(helper->getLocation()) || !unit.isWritten(helper->getEndLoc()))
@@ -99,7 +122,7 @@ bool wantsLocalCopy(const Unit &unit, const Reach &use) {
 bool isReadOnlyTable(const Unit &unit, const VarDecl *variable) {
   if (!isPrivate(variable) || !hasPlainElements(variable) ||
       unit.namesTemplateParameter(variable->getSourceRange()) ||
-      !unit.isInText(variable->getLocation()))
+      !unit.isInText(variable->getLocation()) || mayGoElsewhere(unit, variable))
     return false;
 
   // Clang folds more than the language calls constant.

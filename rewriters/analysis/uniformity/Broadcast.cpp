@@ -34,6 +34,12 @@ bool touchesOtherMemory(const Unit &unit, const Stmt *root, const Uniformity &un
   });
 }
 
+const Stmt *loopAround(const Unit &unit, const Stmt *node) {
+  while (node && !isLoop(node))
+    node = unit.parent(node);
+  return node;
+}
+
 bool usesPrivateArray(const Stmt *root) {
   return findNode<Expr>(root, [](const Expr *part) {
     const VarDecl *holder = part->getType()->isArrayType() ? variableHolding(part) : nullptr;
@@ -82,6 +88,13 @@ private:
 bool Planner::pays(const Load &load, const Stmt *loop) {
   if (settings.force)
     return true;
+  const GroupSize size =
+      settings.workGroupSize ? settings.workGroupSize : settings.observedWorkGroupSize;
+  // A few work-items load no faster together than alone.
+  if (requiredGroupSize(unit, kernel)
+          .limit()
+          .value_or(size ? itemCount(*size) : unsigned{settings.maxWorkGroupSize}) < settings.lanes)
+    return false;
   if (!loop || load.space != Space::Global || touchesOtherMemory(unit, loop, uniformity) ||
       synchronizes(unit, loop))
     return false;
@@ -91,8 +104,18 @@ bool Planner::pays(const Load &load, const Stmt *loop) {
                : 0;
   };
   double total = 0;
-  for (const Load &other : loads)
-    total += countIn(other);
+  // The members of one element are one load, and those of a deeper loop stay as they are.
+  std::set<std::pair<const Stmt *, std::string>> seen;
+  for (const Load &other : loads) {
+    const Expr *element = other.expr;
+    while (isa<MemberExpr>(element))
+      element = cast<MemberExpr>(element)->getBase()->IgnoreParenImpCasts();
+    const Stmt *around = loopAround(unit, other.expr);
+    const auto counted = around ? asCountedLoop(unit, around) : std::nullopt;
+    if (around && ((counted && counted->trips) || unit.encloses(around, load.expr)) &&
+        seen.emplace(around, unit.spellingOf(element->getSourceRange()).str()).second)
+      total += countIn(other);
+  }
   // One of unknown length within another is as likely to be short, and then waits many times.
   const auto counted = asCountedLoop(unit, loop);
   if (workload.executions(loop) > 1 && !(counted && counted->trips))
@@ -233,9 +256,7 @@ void Planner::gather(Broadcast &broadcast) {
 Outcome Planner::start(const Load &load, Broadcast &broadcast) {
   Outcome stop;
   const std::vector<Hoist> hoists = finder.hoistsOf(load, stop);
-  const Stmt *innermost = load.expr;
-  while (innermost && !isLoop(innermost))
-    innermost = unit.parent(innermost);
+  const Stmt *innermost = loopAround(unit, load.expr);
   Outcome reason;
   for (const Hoist &hoist : llvm::reverse(hoists)) {
     const Stmt *loop = hoist.levels.empty() ? nullptr : hoist.levels.front().loop.statement;

@@ -46,6 +46,9 @@ private:
   Amount amountOf(const ParmVarDecl *parameter, unsigned depth) const;
   bool isNamedUnseen(const Expr *value) const {
     return findNode<DeclRefExpr>(value, [&](const DeclRefExpr *name) {
+      // No other build is tried for the host's functions.
+      if (isa<FunctionDecl>(name->getDecl()))
+        return !isInLibrary(*name->getDecl());
       const VarDecl *variable = variableNamedBy(name);
       return variable && (unit.mayHaveUnseenUses(*variable) ||
                           (onlyValueOf(unit, variable) && isNamedUnseen(variable->getInit())));
@@ -151,6 +154,18 @@ Launches launchesOf(const Unit &unit, const FunctionDecl &kernel) {
     const Stmt *code = variable                                               ? variable->getInit()
                        : function && function->doesThisDeclarationHaveABody() ? function->getBody()
                                                                               : nullptr;
+    // A variable may have the kernel's name.
+    const auto addNamesake = [&](const VarDecl *other, SourceLocation location) {
+      if (other && other->getDeclName() == kernel.getDeclName())
+        names.insert(location);
+    };
+    for (const ParmVarDecl *parameter :
+         function ? function->parameters() : ArrayRef<ParmVarDecl *>())
+      addNamesake(parameter, parameter->getLocation());
+    forEachVariable(code, [&](const VarDecl *own) { addNamesake(own, own->getLocation()); });
+    forEach<DeclRefExpr>(code, [&](const DeclRefExpr *use) {
+      addNamesake(variableNamedBy(use), use->getLocation());
+    });
     forEach<CUDAKernelCallExpr>(code, [&](const CUDAKernelCallExpr *launch) {
       if (launch->containsErrors() || !isSameCode(launch->getDirectCallee(), kernel))
         return;
@@ -161,7 +176,7 @@ Launches launchesOf(const Unit &unit, const FunctionDecl &kernel) {
       launches.bytes = launches.bytes.orElse(reader.amountOf(launch->getConfig()->getArg(2)));
     });
   }
-  launches.areAll = !names.empty() && !unit.isNamedElsewhere(kernel, names) &&
+  launches.areAll = !launched.empty() && !unit.isNamedElsewhere(kernel, names) &&
                     launched.size() == unit.instancesOf(kernel).size() &&
                     !unit.parsed().hasUnreadCode && !unit.mayHaveUnseenCallers(kernel) &&
                     (!kernel.isExternallyVisible() || isWholeProgram(unit));

@@ -108,6 +108,8 @@ Outcome UniformLoads::traceVariable(Hoist &hoist, Region region, const DeclRefEx
     return refuse("which may change unseen");
   for (Hoist::Level &level : hoist.levels)
     if (level.loop.counter == variable) {
+      if (!unit.encloses(level.loop.statement->getBody(), name))
+        return refuse("which the loop changes");
       level.indexes = true;
       return std::nullopt;
     }

@@ -204,7 +204,7 @@ private:
       return 0;
     const Summary summary =
         helper ? result.summaryOf(*helper) : Summary{result.sourceOf(call), !builtinOf(call)};
-    Slots reached, written;
+    Slots reached = summary.forgesPointers ? exposed : Slots(), written = reached;
     for (const Expr *argument : call->arguments()) {
       if (!holdsPrivatePointer(unit, argument->getType()))
         continue;
@@ -341,11 +341,21 @@ Uniformity::Summary Uniformity::summaryOf(const FunctionDecl &helper) {
       const Summary inner = callee ? summaryOf(*callee) : Summary{0, !builtinOf(call)};
       summary.sources |= inner.sources;
       summary.castsAwayConst |= inner.castsAwayConst;
+      summary.forgesPointers |= inner.forgesPointers;
     } else if (const auto *conversion = dyn_cast<CastExpr>(node)) {
       const QualType from = conversion->getSubExpr()->getType()->getPointeeType();
       const QualType to = conversion->getType()->getPointeeType();
       summary.castsAwayConst |=
           !from.isNull() && from.isConstQualified() && (to.isNull() || !to.isConstQualified());
+      const CastKind kind = conversion->getCastKind();
+      summary.forgesPointers |=
+          kind == CK_IntegralToPointer
+              ? holdsPrivatePointer(unit, conversion->getType())
+              : kind == CK_BitCast && !to.isNull() && holdsPrivatePointer(unit, to);
+    } else if (const auto *member = dyn_cast<MemberExpr>(node)) {
+      const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+      summary.forgesPointers |=
+          field && field->getParent()->isUnion() && holdsPrivatePointer(unit, field->getType());
     }
   });
   return summaries[&helper] = summary;

@@ -46,6 +46,8 @@ private:
   struct Summary {
     Dimensions sources = 0;
     bool castsAwayConst = false;
+    /// Whether it makes a pointer out of other data, and so may reach what no argument leads to.
+    bool forgesPointers = false;
   };
   Summary summaryOf(const clang::FunctionDecl &helper);
 

@@ -77,6 +77,9 @@ public:
   Builtin describe(const FunctionDecl &callee) const override {
     return describeCudaBuiltin(callee);
   }
+  bool joinsAllGroups(const FunctionDecl &callee) const override {
+    return llvm::is_contained({"this_grid", "this_multi_grid"}, identifierOf(&callee));
+  }
   Space spaceOf(QualType) const override { return Space::Generic; }
   Space spaceOf(const VarDecl &variable) const override {
     return variable.getType()->isReferenceType()       ? Space::Generic

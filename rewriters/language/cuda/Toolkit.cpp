@@ -70,6 +70,11 @@ std::vector<std::string> argumentsFor(bool isHip, const BuildOptions &plain,
       "-Wno-error=parentheses", "-Wno-error=return-mismatch",
       "-Wno-error=missing-template-arg-list-after-template-kw", "-Wno-error=invalid-constexpr",
       "-Xclang", "-disable-pragma-debug-crash"};
+  // The nearest to what nvcc warns of by default.
+  if (llvm::is_contained(plain, "-Werror"))
+    llvm::append_range(arguments,
+                       std::array{"-Wunused-variable", "-Wunused-but-set-variable",
+                                  "-Wtautological-unsigned-zero-compare", "-Wsign-conversion"});
   if (isHip) {
     llvm::append_range(arguments, std::array{"--offload-arch=gfx906", "-fhip-new-launch-api",
                                              "-D__HIP_PLATFORM_AMD__"});
@@ -160,8 +165,8 @@ BuildOptions plainCudaOptions(const BuildOptions &options) {
     const Spelling *spelling = llvm::find_if(
         Spellings, [&](const Spelling &one) { return rest.consume_front(one.written); });
     if (spelling == std::end(Spellings)) {
-      if (rest == "-Werror")
-        plain.push_back(rest.str());
+      if (rest.ltrim('-').starts_with("Werror"))
+        plain.emplace_back("-Werror");
       continue;
     }
     if (rest.empty() && i + 1 < options.size())

@@ -60,7 +60,8 @@ public:
   AccessCounter(const Site &site, const Unit &unit, const FunctionDecl &function)
       : settings(site.settings), unit(unit), workload(unit, settings, settings.assumedTrips),
         uniformity(unit, function, settings.workGroupSize, Purpose::Estimate),
-        work(workload.work(function.getBody())) {}
+        work(workload.work(function.getBody())),
+        reloads(reloadsIn(unit, function, uniformity, workload)) {}
 
   void count(ArrayStudy &study, ArrayRef<const VarDecl *> variables,
              llvm::function_ref<bool(const Touch &, const Expr *)> isRunTime);
@@ -70,16 +71,17 @@ private:
   const Unit &unit;
   Workload workload;
   Uniformity uniformity;
-  const double work;
+  const double work, reloads;
 };
 
 void AccessCounter::count(ArrayStudy &study, ArrayRef<const VarDecl *> variables,
                           llvm::function_ref<bool(const Touch &, const Expr *)> isRunTime) {
-  ArrayCosts &costs = study.costs = {.work = work, .workInRegisters = work};
+  ArrayCosts &costs = study.costs = {.work = work, .reloads = reloads, .workInRegisters = work};
   const Expr *runTimeIndex = nullptr;
   bool fitsColumns = true;
   for (const VarDecl *variable : variables) {
     costs.words += wordsOf(unit.ast(), variable->getType());
+    costs.bytes += bytesOf(unit.ast(), variable->getType());
     fitsColumns &= variable->getType()->isArrayType();
     study.columnBytes = fitsColumns ? study.columnBytes + columnBytesOf(unit, variable) : 0;
     for (const Touch &touch : touchesOf(unit, variable, workload)) {

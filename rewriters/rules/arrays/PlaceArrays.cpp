@@ -130,11 +130,16 @@ void Placer::propose(const ArrayStudy &study) {
     return;
 
   double bestMerit = 0;
-  for (const Placement &home : homes)
+  bool isUnsure = false;
+  for (const Placement &home : homes) {
     bestMerit = std::max(bestMerit, home.merit);
+    isUnsure |= home.mayLose && home.merit >= settings.minimumGain;
+  }
   const Refusal tooLittle{
       study.subject.message.place,
-      llvm::formatv("the model expects too little gain, {0:F2}x at best", bestMerit),
+      isUnsure
+          ? "the cache may serve it well where it is, and moving it could then lose"
+          : llvm::formatv("the model expects too little gain, {0:F2}x at best", bestMerit).str(),
       "--force rewrites it anyway, and `unspill tune` measures whether that pays"};
   if (mayScalarize && study.notInRegisters)
     add(study, ScalarizeRule).obstacle = study.notInRegisters;

@@ -115,7 +115,12 @@ Outcome moveTable(const Site &site, Transaction &transaction, const TableId &id,
   if (function.isConstexpr())
     return Refusal{unit.place(table->getLocation()), "a constexpr function cannot keep a table",
                    "declare it at program scope"};
-  if (runsOnHost(function) || isa<CXXMethodDecl>(function) || table->isConstexpr())
+  // Only a whole program knows how much constant memory is free, and only a copy needs it.
+  const bool needsNoConstant =
+      has(unit, Feature::CachedTables) &&
+      (destination != Destination::Local || !isWholeProgram(site.original));
+  if (needsNoConstant || runsOnHost(function) || isa<CXXMethodDecl>(function) ||
+      table->isConstexpr())
     destination = Destination::Global;
   if (destination != Destination::Global)
     if (auto refusal = checkConstantRoom(unit, table, site.constants, site.settings))

@@ -2,6 +2,7 @@
 
 #include "analysis/cost/Workload.h"
 #include "analysis/memory/CallGraph.h"
+#include "analysis/memory/Elements.h"
 #include "analysis/memory/Kernel.h"
 #include "analysis/memory/Tables.h"
 #include "analysis/uniformity/Uniformity.h"
@@ -192,8 +193,10 @@ std::vector<StagedTable> planStaging(const Unit &unit, const FunctionDecl &kerne
           size ? "" : "state --work-group-size if the groups are larger"};
     else if (replays < work + settings.tableCopyWork)
       doubt = Refusal{place, "it is read too rarely: the kernel's other work hides the cost"};
+    // An index that nothing bounds may run past the table, which only a copy would punish.
+    const bool isBounded = demand.spread <= double(elementCountOf(unit.ast(), table->getType()));
     const bool copyWins =
-        !doubt && bytesOf(table) > settings.tableCachedBytes &&
+        !doubt && isBounded && bytesOf(table) > settings.tableCachedBytes &&
         demand.reads * items >= settings.tableMinReadsOverGlobal * bytesOf(table) / 4;
     const bool prefersGlobal = has(unit, Feature::CachedTables) && !copyWins &&
                                (isPrivate(table) || settings.force || allReplays >= work);

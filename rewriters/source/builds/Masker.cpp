@@ -56,6 +56,7 @@ private:
   void maskParts(Stmt *node);
   Expr *opaqueValue(Expr *expr, StringRef name);
   Expr *opaqueCall(Expr *expr, StringRef name);
+  Expr *maskMethodCall(CallExpr *call);
   void rejectIfOptional(SourceLocation token);
   void noteTemplates(const Decl *decl);
   void maskBounds(FunctionDecl &function);
@@ -251,6 +252,22 @@ Expr *Options::Masker::opaqueCall(Expr *expr, StringRef name) {
                           FPOptionsOverride());
 }
 
+/// A kernel's other instantiations may call any method of this name. Null for any other call.
+Expr *Options::Masker::maskMethodCall(CallExpr *call) {
+  const auto *function = dyn_cast<FunctionDecl>(owner);
+  const auto *op = dyn_cast<CXXOperatorCallExpr>(call);
+  const Expr *object = op && op->getOperator() != OO_Call ? nullptr : objectOf(call);
+  if (!object || !function || !options.unit.parsed().context->frontend->isOnlyLaunched(*function) ||
+      !isOfParameterType(object) || isa<CXXConversionDecl>(call->getDirectCallee()))
+    return nullptr;
+  SmallVector<Expr *> operands{const_cast<Expr *>(object)};
+  for (const Expr *argument : argumentsOf(call))
+    operands.push_back(const_cast<Expr *>(argument));
+  const QualType callee = ast.getPointerType(ast.getFunctionNoProtoType(ast.VoidTy));
+  return CallExpr::Create(ast, new (ast) OpaqueValueExpr(call->getBeginLoc(), callee, VK_PRValue),
+                          operands, call->getType(), call->getValueKind(), call->getEndLoc(), {});
+}
+
 Expr *Options::Masker::maskConstant(Expr *expr) {
   const llvm::SaveAndRestore constant(needsConstant, true);
   return cast_or_null<Expr>(mask(expr));
@@ -363,6 +380,8 @@ Stmt *Options::Masker::mask(Stmt *node) {
       rejectIfOptional(expr ? expr->getExprLoc() : node->getBeginLoc());
   }
   maskParts(node);
+  if (Expr *masked = call ? maskMethodCall(cast<CallExpr>(node)) : nullptr)
+    return masked;
   return name ? maskName(name) : node;
 }
 

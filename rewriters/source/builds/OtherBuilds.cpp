@@ -54,8 +54,7 @@ Outcome checkModelled(const Unit &unit, const FunctionDecl &function, const Depe
     if (owner && !frontend.runsOnDevice(*owner))
       continue;
     if (use.name.empty() && needs.declarations.contains(use.owner))
-      return Refusal{unit.place(use.location), "unspill does not follow this construct of C++",
-                     "write it with plain statements and expressions"};
+      return unit.checkIsKnown(*owner);
     if (needs.declarations.contains(use.owner) &&
         !(unit.parsed().context->search.areAllListed &&
           unit.macros().kindOf(use.name) == Macros::Kind::Number))

@@ -21,6 +21,21 @@ std::size_t hashOf(QualType type) {
   return builtin ? builtin->getKind() + 1 : 0;
 }
 
+/// Whether the assembly has a register or a label of its own outside braces.
+bool declaresNames(StringRef code) {
+  int depth = 0;
+  for (size_t at = 0; at < code.size(); ++at) {
+    const StringRef rest = code.substr(at);
+    depth += rest.starts_with("{") - rest.starts_with("}");
+    at += rest.starts_with("::");
+    if (depth == 0 &&
+        (rest.starts_with(".reg") || (rest.starts_with(":") && !rest.starts_with("::") &&
+                                      !code.take_front(at).ends_with("%="))))
+      return true;
+  }
+  return false;
+}
+
 SourceLocation ownTokenOf(const Stmt *node) {
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
     return subscript->getRBracketLoc();
@@ -64,10 +79,17 @@ public:
     TraverseStmt(function->getBody());
   }
   bool VisitVarDecl(const VarDecl *variable) override {
+    if (variable->isStaticLocal() && !variable->getType().isConstant(unit.ast()))
+      result.singles.insert(sources.getFileLoc(variable->getLocation()));
     const AutoType *deduced = variable->getType()->getContainedAutoType();
     return !deduced || deduced->getDeducedType().isNull() ||
            add(variable->getTypeSpecStartLoc(),
                {Fact::Measures, nullptr, hashOf(deduced->getDeducedType())});
+  }
+  bool VisitGCCAsmStmt(const GCCAsmStmt *assembly) override {
+    if (declaresNames(assembly->getAsmString()))
+      result.singles.insert(sources.getFileLoc(assembly->getAsmLoc()));
+    return true;
   }
   bool VisitSubstTemplateTypeParmTypeLoc(SubstTemplateTypeParmTypeLoc type) override {
     return add(type.getNameLoc(), {Fact::Names, type.getTypePtr()->getReplacedParameter()});

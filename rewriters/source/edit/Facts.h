@@ -54,6 +54,8 @@ public:
   llvm::DenseMap<clang::SourceLocation, llvm::SmallVector<Fact, 1>> facts;
   std::vector<Exposed> exposed;
   std::vector<Binding> bindings;
+  /// What must not be copied: static variables that can change, and assembly that declares names.
+  llvm::DenseSet<clang::SourceLocation> singles;
   bool turnsPointersIntoNumbers = false;
 
 private:

@@ -54,7 +54,7 @@ public:
   Outcome checkTokens();
   Outcome checkLifetimes() const;
   Outcome checkBindings() const;
-  Outcome checkStatics() const;
+  Outcome checkSingles() const;
 
 private:
   /// Where the token at this offset of the new text was; invalid for a new one.
@@ -302,19 +302,14 @@ Outcome Comparison::checkBindings() const {
   return std::nullopt;
 }
 
-Outcome Comparison::checkStatics() const {
+Outcome Comparison::checkSingles() const {
   llvm::DenseSet<SourceLocation> seen;
-  for (const auto &[anchor, facts] : now.facts) {
-    const auto hasState = [](const Fact &fact) {
-      const auto *variable = fact.kind == Fact::Declares ? dyn_cast<VarDecl>(fact.decl) : nullptr;
-      return variable && variable->isStaticLocal() && !variable->hasExternalStorage() &&
-             !variable->getType().isConstant(variable->getASTContext());
-    };
-    if (!after.isInText(anchor) || llvm::none_of(facts, hasState))
+  for (const SourceLocation anchor : now.singles) {
+    if (!after.isInText(anchor))
       continue;
     const SourceLocation source = sourceOf(after.offset(anchor));
     if (source.isValid() && (!before.isInText(source) || !seen.insert(source).second))
-      return Refusal{before.place(source), "there would be two of this variable"};
+      return Refusal{before.place(source), "there would be two of what this declares"};
   }
   return std::nullopt;
 }
@@ -331,7 +326,7 @@ Outcome checkSameMeaning(const Unit &before, const Unit &after, const Text &edit
     return refusal;
   if (auto refusal = comparison.checkBindings())
     return refusal;
-  if (auto refusal = comparison.checkStatics())
+  if (auto refusal = comparison.checkSingles())
     return refusal;
   return comparison.checkLifetimes();
 }

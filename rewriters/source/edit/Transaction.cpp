@@ -56,7 +56,10 @@ Outcome checkNoNewError(const Unit &before, const Unit &after) {
 
 bool Transaction::hostRejectsWarnings() const {
   return llvm::any_of(draft->program.builds, [](const BuildOptions &options) {
-    return llvm::is_contained(options, "-Werror");
+    return llvm::any_of(options, [](llvm::StringRef option) {
+      return llvm::is_contained(
+          {"-Werror", "--Werror", "-Werror=all-warnings", "--Werror=all-warnings"}, option);
+    });
   });
 }
 
@@ -65,6 +68,8 @@ Outcome Transaction::checkWarnings(const Unit &before, const Unit &after) const 
   if (isUsersOwn && !hostRejectsWarnings())
     return std::nullopt;
   if (auto refusal = checkNoNewWarning(before, after))
+    return refusal;
+  if (auto refusal = hostRejectsWarnings() ? checkNothingLeftUnused(before, after) : std::nullopt)
     return refusal;
   return areAllListed && !hostRejectsWarnings() ? std::nullopt
                                                 : checkNoNewConstantOperand(before, after);
@@ -133,6 +138,8 @@ Outcome Transaction::step(llvm::function_ref<Outcome(Edits &)> edit) {
   for (unsigned round = 0; round < MaxRounds; ++round) {
     if (hasEnded())
       return Refusal{here, "the transaction has ended"};
+    if (auto refusal = unit().checkIsKnown(function()))
+      return refusal;
     Edits edits = startEdits();
     Outcome refusal = edit(edits);
     const std::vector<Range> ranges = edits.ranges();

@@ -38,6 +38,25 @@ Outcome checkNoNewWarning(const Unit &before, const Unit &after) {
   return std::nullopt;
 }
 
+Outcome checkNothingLeftUnused(const Unit &before, const Unit &after) {
+  const auto unusedIn = [](const Unit &unit) {
+    std::map<std::string, const ValueDecl *> unused;
+    for (const Decl *decl : unit.declarations())
+      if (const auto *value = dyn_cast<ValueDecl>(decl);
+          value && isa<FunctionDecl, VarDecl>(value) && !value->isExternallyVisible() &&
+          !value->isReferenced() && unit.ast().getLangOpts().CPlusPlus)
+        unused.emplace(value->getQualifiedNameAsString(), value);
+    return unused;
+  };
+  const auto earlier = unusedIn(before);
+  for (const auto &[name, decl] : unusedIn(after))
+    if (!earlier.contains(name))
+      return Refusal{after.place(decl->getLocation()),
+                     "the rewritten code would not build with -Werror: " + quote(decl) +
+                         " would be unused"};
+  return std::nullopt;
+}
+
 Outcome checkNoNewConstantOperand(const Unit &before, const Unit &after) {
   const std::vector<const BinaryOperator *> found = findConstantOperands(after);
   if (found.size() <= findConstantOperands(before).size())

@@ -16,4 +16,7 @@ Outcome checkNoNewConstantOperand(const Unit &before, const Unit &after);
 /// refuses much that would build, so it is for hosts that do pass -Werror.
 Outcome checkNoNewConstantWithOption(const Unit &after, const Text &edited);
 
+/// nvcc warns of a function or a constant that no other file can use and this one does not.
+Outcome checkNothingLeftUnused(const Unit &before, const Unit &after);
+
 } // namespace unspill

@@ -33,6 +33,12 @@ const Expr *objectOf(const CallExpr *call) {
              : nullptr;
 }
 
+bool isOfParameterType(const Expr *object) {
+  const QualType type = object->IgnoreParenImpCasts()->getType();
+  return (type->isPointerType() ? type->getPointeeType() : type)
+      ->getAs<SubstTemplateTypeParmType>();
+}
+
 ArrayRef<const Expr *> argumentsOf(const CallExpr *call) {
   return ArrayRef(call->getArgs(), call->getNumArgs())
       .drop_front(isa<CXXOperatorCallExpr>(call) && objectOf(call));

@@ -20,6 +20,9 @@ const clang::FunctionDecl *definitionCalledBy(const clang::CallExpr *call);
 /// The object of a method, or the pointer to it; null for any other call.
 const clang::Expr *objectOf(const clang::CallExpr *call);
 
+/// Whether the object, or what it points to, has the type that a template's parameter stands for.
+bool isOfParameterType(const clang::Expr *object);
+
 /// One for each parameter: without the object.
 llvm::ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *call);
 

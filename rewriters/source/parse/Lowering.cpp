@@ -272,7 +272,8 @@ bool mayTakeAddresses(const FunctionDecl &function, unsigned depth) {
   return findNode(definition->getBody(), [&](const Stmt *node) {
     const auto *op = dyn_cast<UnaryOperator>(node);
     const auto *conversion = dyn_cast<CastExpr>(node);
-    if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node))
+    if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(node);
+        subscript && !isa<CXXThisExpr>(subscript->getBase()))
       harmless.insert(subscript->getBase());
     else if (isa<MemberExpr>(node) || (op && op->getOpcode() == UO_Deref))
       harmless.insert(cast<Expr>(*node->child_begin())->IgnoreParenImpCasts());
@@ -321,8 +322,9 @@ const FunctionDecl *bodyOf(const LambdaExpr &lambda) {
 bool returnsStore(const Stmt *node) {
   const auto *exit = dyn_cast<ReturnStmt>(node);
   const auto *store = dyn_cast_or_null<BinaryOperator>(exit ? exit->getRetValue() : nullptr);
-  const auto *target =
-      store && store->isGLValue() && store->isAssignmentOp() ? dyn_cast<UnaryOperator>(store->getLHS()) : nullptr;
+  const auto *target = store && store->isGLValue() && store->isAssignmentOp()
+                           ? dyn_cast<UnaryOperator>(store->getLHS())
+                           : nullptr;
   return target && isa<CXXThisExpr>(target->getSubExpr());
 }
 

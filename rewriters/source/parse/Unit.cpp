@@ -72,6 +72,14 @@ std::vector<const Decl *> Unit::allDeclarations() const {
              : std::vector<const Decl *>(all->decls_begin(), all->decls_end());
 }
 
+Outcome Unit::checkIsKnown(const FunctionDecl &function) const {
+  for (const Options::Unmodelled &use : options().unmodelled)
+    if (use.owner == &function && use.name.empty())
+      return Refusal{place(use.location), "unspill does not follow this construct of C++",
+                     "write it with plain statements and expressions"};
+  return std::nullopt;
+}
+
 bool Unit::namesTemplateParameter(SourceRange range) const {
   return options().namesParameter(range);
 }

@@ -180,6 +180,8 @@ public:
   std::vector<const clang::FunctionDecl *> reachedFunctions() const;
   /// Those at file scope, in included files too. In C++, only those that the text reaches.
   std::vector<const clang::Decl *> allDeclarations() const;
+  /// Refuses if the function has C++ that the analyses do not know.
+  Outcome checkIsKnown(const clang::FunctionDecl &function) const;
   /// Whether the tokens name a parameter of a template that they are in.
   bool namesTemplateParameter(clang::SourceRange range) const;
   /// Whether they do, or name an option or a constant that follows from one.

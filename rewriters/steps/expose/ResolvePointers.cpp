@@ -349,7 +349,12 @@ Outcome Resolver::visitPointer(const Expr *pointer) {
   }
   if (builtinStoringThrough(unit, pointer) && isElementType(pointer->getType()->getPointeeType())) {
     const auto *address = dyn_cast<UnaryOperator>(pointer->IgnoreParenImpCasts());
-    if (!address || address->getOpcode() != UO_AddrOf)
+    const bool isPlace = address && address->getOpcode() == UO_AddrOf;
+    // Each dimension uses the position.
+    if (!isPlace && !isPure(unit, pointer) && dimensionsOf(ast, array->getType()).size() > 1)
+      return Refusal{unit.place(pointer), "this access has a side effect in its pointer",
+                     "move it to a statement of its own"};
+    if (!isPlace)
       edits.replace(
           pointer,
           {"&" + elementAt(over(offsetOf(pointer), number(bytesOf(ast, element) / unitBytes))).text,

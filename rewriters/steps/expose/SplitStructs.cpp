@@ -75,6 +75,27 @@ Outcome openConstructor(Edits &edits, const VarDecl *variable) {
   return std::nullopt;
 }
 
+/// Whether the member's address is cast to a larger type, or a single member's is moved on.
+bool reachesPast(const Unit &unit, const MemberExpr *member) {
+  const std::int64_t bytes = bytesOf(unit.ast(), member->getType());
+  for (const Stmt *node = unit.parent(member); isa_and_nonnull<Expr>(node);
+       node = unit.parent(node)) {
+    const auto *conversion = dyn_cast<CastExpr>(node);
+    const auto *op = dyn_cast<UnaryOperator>(node);
+    const QualType type = cast<Expr>(node)->getType();
+    if (conversion && conversion->getCastKind() != CK_LValueToRValue) {
+      const QualType target = conversion->isGLValue() ? type : type->getPointeeType();
+      if (!target.isNull() && !target->isIncompleteType() && bytesOf(unit.ast(), target) > bytes)
+        return true;
+    } else if (!isa<ParenExpr>(node) && !(op && op->getOpcode() == UO_AddrOf)) {
+      const auto *sum = dyn_cast<BinaryOperator>(node);
+      return !member->getType()->isArrayType() && !member->getType()->isVectorType() &&
+             (isa<ArraySubscriptExpr>(node) || (sum && sum->isAdditiveOp()));
+    }
+  }
+  return false;
+}
+
 /// Whether the function, or one that it calls, makes a pointer to `record` from another pointer.
 bool isCastTo(const FunctionDecl &function, const RecordDecl *record) {
   return llvm::any_of(functionsReachedBy(function), [&](const FunctionDecl *user) {
@@ -257,6 +278,8 @@ Outcome Splitter::visitUse(const DeclRefExpr *use, Prelude &prelude) {
         accessOf(unit, access).kind == Access::Address && isCastTo(edits.function, record))
       return Refusal{unit.place(access),
                      "a pointer to this member may be cast to one to all of " + quote(variable)};
+    if (!record->isUnion() && reachesPast(unit, access))
+      return Refusal{unit.place(access), "this also reaches the members that follow"};
     edits.replace(access, member(cast<FieldDecl>(access->getMemberDecl())));
     return std::nullopt;
   }

@@ -181,6 +181,8 @@ Outcome TemplateArguments::addCalleeOf(const CallExpr *call) {
   const FunctionDecl *callee = call->getDirectCallee();
   const Place place = unit.place(call);
   if (const Expr *object = objectOf(call)) {
+    if (isInTemplate && isOfParameterType(object))
+      return Refusal{place, "another instantiation could call another " + quote(callee)};
     if (auto refusal = addClassOf(object))
       return refusal;
   } else if (isa<ClassTemplateSpecializationDecl>(callee->getDeclContext())) {

@@ -40,7 +40,9 @@ bool shouldKeepName(const Edits &edits, const VarDecl *table) {
              return kind != Reach::Read && kind != Reach::Pass;
            });
   };
-  return table->isFileVarDecl() && llvm::none_of(editableUnder(edits), objects) && isInMacro;
+  // In C++ a type can name the table where no walk sees it.
+  return table->isFileVarDecl() && !unit.ast().getLangOpts().CPlusPlus &&
+         llvm::none_of(editableUnder(edits), objects) && isInMacro;
 }
 
 Text nameOfCopy(Edits &edits, const VarDecl *table) {
@@ -59,8 +61,9 @@ bool align(Edits &edits, const VarDecl *table) {
     return true;
   const TypeLoc type = table->getTypeSourceInfo()->getTypeLoc();
   const SourceLocation last = type.getEndLoc();
-  if (table->hasAttr<AlignedAttr>() || !unit.isWritten(last) || !unit.isInText(last) ||
-      !unit.isWritten(table->getLocation()) || unit.text().str()[unit.offset(last)] != ']')
+  if (table->hasAttr<AlignedAttr>() || !table->isThisDeclarationADefinition() ||
+      !unit.isWritten(last) || !unit.isInText(last) || !unit.isWritten(table->getLocation()) ||
+      unit.text().str()[unit.offset(last)] != ']')
     return false;
   const Range declarator{unit.offset(table->getLocation()), unit.offset(last) + 1};
   edits.replace(declarator, languageOf(unit).aligned({}, edits.take(declarator), WideBytes));

@@ -1,5 +1,6 @@
 #include "steps/group/RequireGroupSize.h"
 
+#include "analysis/memory/CallGraph.h"
 #include "analysis/memory/Kernel.h"
 
 using namespace clang;
@@ -32,6 +33,10 @@ Outcome requireGroupSize(Edits &edits, const FunctionDecl &kernel,
   if (required.mostItems)
     return Refusal{required.place,
                    "the kernel allows groups of " + std::to_string(*required.mostItems)};
+  if (const CallExpr *call =
+          has(unit, Feature::LaunchSites) ? codeRunBy(unit, kernel).openCall : nullptr)
+    return Refusal{unit.place(call),
+                   "what is called here may need more registers than launch bounds leave it"};
   if (has(unit, Feature::LaunchSites))
     return addBeforeName(edits, kernel, languageOf(unit).groupAttribute(size));
   if (required.size)

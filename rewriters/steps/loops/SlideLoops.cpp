@@ -26,9 +26,17 @@ Statements tailOf(const LoopRewrite &rewrite, const Counter &counter) {
   const Unit &unit = rewrite.unit;
   Statements tail;
   size_t wanted = 0;
+  // The tail will run before the loop's bounds are tested for the last time.
+  const auto movesBound = [&](const Stmt *statement) {
+    return findNode<DeclRefExpr>(rewrite.loop.condition, [&](const DeclRefExpr *name) {
+      const VarDecl *variable = variableNamedBy(name);
+      return variable && variable->getType()->isIntegerType() &&
+             !writesIn(unit, variable, statement).empty();
+    });
+  };
   for (const Stmt *next = statementAfter(unit, rewrite.loop.statement);
        isa_and_nonnull<Expr>(next) && tail.size() < Longest && !synchronizes(unit, next) &&
-       writesIn(unit, counter.variable, next).empty();
+       writesIn(unit, counter.variable, next).empty() && !movesBound(next);
        next = statementAfter(unit, next)) {
     tail.push_back(next);
     if (findUse(next, counter.variable))

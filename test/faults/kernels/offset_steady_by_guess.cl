@@ -1,5 +1,5 @@
 // hazard: An offset counts as steady because the guess pass = 1 skips the arm that changes in the loop.
-// unspill:
+// unspill: --set home=registers
 // launch: k global=16 local=8 : uint[16]=0 uint[4096] int=5
 __kernel void k(__global uint *restrict out, __global const uint *restrict in, int n)
 {

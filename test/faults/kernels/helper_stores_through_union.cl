@@ -1,0 +1,20 @@
+// hazard: A helper drops const from a pointer through a union, and stores to a private variable.
+// unspill:
+// launch: k global=16 local=8 : uint[16]=0 uint[4096] int=300
+typedef union { const int *in; int *out; } unconst;
+void set(const int *p)
+{
+    unconst u;
+    u.in = p;
+    *u.out = get_local_id(0);
+}
+__kernel void k(__global uint *restrict out, __global const uint *restrict in, int n)
+{
+    int slot = 0;
+    set(&slot);
+    const int offset = slot;
+    uint h = 0;
+    for (int i = 0; i < n; i++)
+        h = h * 31 + in[offset + i];
+    out[get_global_id(0)] = h;
+}
