@@ -84,7 +84,7 @@ TEST_P(Case, KeepsItsResults) {
 class BuildsCase : public Case {};
 
 TEST_P(BuildsCase, IsRewrittenIfTheModelWantsIt) {
-  EXPECT_NE(fixWith("minimum-worst-gain: 0", {builds.front()}), source);
+  EXPECT_NE(fixWith("minimum-gain: 0\nminimum-worst-gain: 0", {builds.front()}), source);
 }
 
 class RewriteCase : public Case {};
