@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-
 /// Adds the arguments that clBuildProgram takes too, each in its plainest spelling. `visibility`
 /// says whether they are for Clang's driver or for its front end.
 void addBuildOptions(llvm::ArrayRef<std::string> words, unsigned visibility,
@@ -81,7 +80,7 @@ BuildOptions withOptionsFiles(const CompileCommand &command) {
 BuildOptions buildOptionsIn(llvm::ArrayRef<std::string> command, const std::string &directory) {
   BuildOptions options;
   addBuildOptions(command, clang::options::ClangOption, options);
-  
+
   return withPathsFrom(directory, std::move(options));
 }
 

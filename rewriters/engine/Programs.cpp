@@ -157,7 +157,7 @@ bool Assembler::holdsKernels(File &file) {
       !piecesIn(file))
     return false;
   // A header that nothing includes may be for any language.
-  
+
   return llvm::any_of(*file.pieces, [&](const Piece &piece) {
     return piece.terminator.empty() ? !isHeader(file) && hasCudaCode(piece.text)
                                     : declaresKernel(piece.text);
@@ -194,9 +194,9 @@ void Assembler::addRecipesOf(File &file) {
   recipe.prefixSize = recipe.parts.size();
   recipe.prefixVaries = timesPrefix > 1;
   const std::string extension = fs::path(file.path).extension();
-  recipe.program.isShared = timesPrefix > 0 ||
-                            llvm::is_contained({".h", ".clh", ".inc", ".cuh"}, extension) ||
-                            (isHeader(file) && !file.pieces->empty() && file.pieces->front().terminator.empty());
+  recipe.program.isShared =
+      timesPrefix > 0 || llvm::is_contained({".h", ".clh", ".inc", ".cuh"}, extension) ||
+      (isHeader(file) && !file.pieces->empty() && file.pieces->front().terminator.empty());
 
   // Each kernel string of a host is a program, unless the rules say how they go together.
   std::vector<unsigned> strings;
@@ -263,8 +263,9 @@ Programs Assembler::assemble() && {
     }
   // A C++ source that is CUDA or HIP leads to headers, as a kernel file does.
   const auto leads = [&](File *file) {
-    return file->role == File::Input || (!isHeader(*file) && holdsKernels(*file) &&
-                                         (askedFor(*file) || hasCudaCode(file->pieces->front().text)));
+    return file->role == File::Input ||
+           (!isHeader(*file) && holdsKernels(*file) &&
+            (askedFor(*file) || hasCudaCode(file->pieces->front().text)));
   };
   std::vector<File *> rest;
   for (File *file : ordered)

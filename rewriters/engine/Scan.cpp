@@ -3,8 +3,8 @@
 #include "source/parse/Directives.h"
 
 #include <clang/Lex/Lexer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Path.h>
 
 using namespace clang;
 
@@ -96,7 +96,8 @@ bool usesCudaMacro(const std::string &text, const std::string &definitions) {
   llvm::StringSet<> macros;
   const Directives directives(definitions, language(), /*keepWords=*/false);
   for (const Directive &directive : directives.all)
-    if (const StringRef line = StringRef(definitions).slice(directive.range.begin, directive.range.end);
+    if (const StringRef line =
+            StringRef(definitions).slice(directive.range.begin, directive.range.end);
         line.contains("__global__") || line.contains("__device__"))
       macros.insert(directive.name);
   return !macros.empty() && hasPair(text, [&](const Token &first, const Token &) {

@@ -3,12 +3,12 @@
 #include "source/parse/Files.h"
 
 #include <clang/Basic/CharInfo.h>
+#include <filesystem>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/StringSaver.h>
-#include <llvm/Support/FileSystem.h>
-#include <filesystem>
 
 using llvm::StringRef;
 

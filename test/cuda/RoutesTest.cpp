@@ -47,7 +47,8 @@ TEST_F(CudaRoute, AFolderRunFollowsCppFilesToKernelsThatAMacroMarks) {
 TEST_F(CudaRoute, AHipHeaderMayFollowAnotherThatHasKernels) {
   project.write("first.h", "__global__ void first(int *x) { x[threadIdx.x] = blockIdx.x; }\n");
   project.write("main.hip", "#include <hip/hip_runtime.h>\n#include \"first.h\"\n"
-                            "#include \"k.h\"\n" + launch);
+                            "#include \"k.h\"\n" +
+                                launch);
   EXPECT_THAT(fixed("k.h", histogram, "main.hip first.h"), HasSubstr(columns));
 }
 

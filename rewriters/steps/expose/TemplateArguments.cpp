@@ -29,7 +29,7 @@ bool hasType(const Unit &unit, const Expr *number, QualType type) {
 Text spellingOf(const Unit &unit, const TemplateArgumentLoc &argument, const NamedDecl *parameter) {
   if (!unit.restsOnBuild(argument.getSourceRange()))
     return {};
-  const Text text = unit.spellingOf(argument.getSourceRange());
+  Text text = unit.spellingOf(argument.getSourceRange());
   const auto *number = dyn_cast<NonTypeTemplateParmDecl>(parameter);
   if (!text.empty() && !number)
     return text;
